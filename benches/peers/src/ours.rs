@@ -1,0 +1,118 @@
+//! sprag, through its public API. No other file calls it.
+
+use anyhow::Result;
+use sprag::{Array, Device, Ragged, Sparse, Sum};
+
+use crate::answer::{Answer, words};
+use crate::matrix::Triplets;
+use crate::options::Backend;
+use crate::trial::{self, Contender, Entered};
+use crate::work::Work;
+
+pub struct Ours {
+    device: Device,
+}
+
+impl Ours {
+    pub fn open(backend: Backend) -> Result<Self> {
+        let device = match backend {
+            Backend::Gpu => Device::gpu()?,
+            Backend::Cpu => Device::cpu(),
+        };
+        Ok(Self { device })
+    }
+
+    pub fn adapter(&self) -> &str {
+        self.device.name()
+    }
+
+    fn trial<'a, T: 'a, E>(
+        &'a self,
+        call: impl Fn() -> Result<T, E> + 'a,
+        read: impl Fn(&T) -> Result<Answer> + 'a,
+    ) -> Entered<'a>
+    where
+        anyhow::Error: From<E>,
+    {
+        let wait = || Ok(self.device.finish().wait()?);
+        trial::returning(move || Ok(call()?), wait, read)
+    }
+
+    /// Uploads the triplets, and returns the call that assembles them.
+    fn assembler(&self, triplets: &Triplets) -> Result<impl Fn() -> Result<Sparse<f32>> + use<>> {
+        let shape = triplets.shape;
+        let rows = self.device.array(&triplets.rows)?;
+        let columns = self.device.array(&triplets.columns)?;
+        let values = self.device.array(&triplets.values)?;
+        Ok(move || Ok(Sparse::from_triplets(shape, &rows, &columns, &values)?))
+    }
+}
+
+impl Contender for Ours {
+    fn enter<'a>(&'a self, work: &'a Work) -> Entered<'a> {
+        let device = &self.device;
+        match work {
+            Work::Axpy { x, y } => {
+                let (x, y) = (device.array(x)?, device.array(y)?);
+                let axpy = move || x.zip(&y).map(|(x, y)| x * 2.5 + y).collect();
+                self.trial(axpy, floats)
+            }
+            Work::Fused { x, y } => {
+                let (x, y) = (device.array(x)?, device.array(y)?);
+                let fused = move || {
+                    x.zip(&y)
+                        .map(|(x, y)| (x * x + y).sqrt() * y.exp())
+                        .collect()
+                };
+                self.trial(fused, floats)
+            }
+            Work::Sum { x } => {
+                let x = device.array(x)?;
+                self.trial(
+                    move || x.sum(),
+                    |sum| Ok(vec![words(vec![sum.read().wait()?])]),
+                )
+            }
+            Work::Scan { x } => {
+                let x = device.array(x)?;
+                self.trial(move || x.scan(Sum), integers)
+            }
+            Work::Filter { x, below } => {
+                let (x, below) = (device.array(x)?, *below);
+                self.trial(move || x.filter(|item| item.lt(below)), floats)
+            }
+            Work::Sort { keys } => {
+                let keys = device.array(keys)?;
+                self.trial(move || keys.sort(), integers)
+            }
+            Work::SortPairs { keys, values } => {
+                let (keys, values) = (device.array(keys)?, device.array(values)?);
+                self.trial(
+                    move || keys.sort_pairs(&values),
+                    |(keys, values)| Ok(vec![keys.read().wait()?, values.read().wait()?]),
+                )
+            }
+            Work::SumRows { values, offsets } => {
+                let rows = Ragged::from_offsets(&device.array(values)?, offsets)?;
+                self.trial(move || rows.reduce_rows(Sum), floats)
+            }
+            Work::Matvec { matrix, x } => {
+                let matrix = self.assembler(&Triplets::new(matrix.shape, matrix.entries()))?()?;
+                let x = device.array(x)?;
+                self.trial(move || matrix.matvec(&x), floats)
+            }
+            Work::Assemble(triplets) => self.trial(self.assembler(triplets)?, |matrix| {
+                let csr = matrix.read().wait()?;
+                Ok(vec![csr.positions, csr.columns, words(csr.values)])
+            }),
+        }
+    }
+}
+
+fn floats(array: &Array<f32>) -> Result<Answer> {
+    Ok(vec![words(array.read().wait()?)])
+}
+
+fn integers(array: &Array<u32>) -> Result<Answer> {
+    Ok(vec![array.read().wait()?])
+}

@@ -1,0 +1,116 @@
+"""The Python peers. The one argument names the package, and `worker.rs` describes the requests.
+
+A peer is a class with a method per operation, which takes the input files and returns the call to time.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+
+def floats(path):
+    return np.fromfile(path, np.float32)
+
+
+def indices(path):
+    return np.fromfile(path, np.int32)
+
+
+class Peer:
+    def wait(self):
+        """Returns when the calls so far are done."""
+
+    def read(self, output):
+        """The output as a list of NumPy arrays of 32-bit items."""
+        return [np.asarray(output, np.float32)]
+
+
+class Scipy(Peer):
+    def __init__(self):
+        from scipy import sparse
+
+        self.sparse = sparse
+
+    def matvec(self, values, columns, positions, x):
+        positions, x = indices(positions), floats(x)
+        shape = (len(positions) - 1, len(x))
+        matrix = self.sparse.csr_array((floats(values), indices(columns), positions), shape)
+        return lambda: matrix @ x
+
+    def assemble(self, values, rows, columns, shape):
+        shape = tuple(np.fromfile(shape, np.uintp).tolist())
+        return self.sparse.coo_array((floats(values), (indices(rows), indices(columns))), shape).tocsr
+
+    def read(self, output):
+        if self.sparse.issparse(output):
+            return [output.indptr.astype(np.int32), output.indices.astype(np.int32), output.data]
+        return super().read(output)
+
+
+class Awkward(Peer):
+    def __init__(self):
+        import awkward
+
+        self.ak = awkward
+
+    def sum_rows(self, values, offsets):
+        ak = self.ak
+        # Its kernels take 64-bit offsets, and would convert narrower ones on every call.
+        offsets = ak.index.Index64(indices(offsets).astype(np.int64))
+        rows = ak.Array(ak.contents.ListOffsetArray(offsets, ak.contents.NumpyArray(floats(values))))
+        return lambda: ak.sum(rows, axis=1)
+
+
+class Torch(Peer):
+    def __init__(self):
+        import torch
+
+        self.torch = torch
+
+    def upload(self, *paths):
+        return [self.torch.from_numpy(floats(path)).cuda() for path in paths]
+
+    def axpy(self, x, y):
+        x, y = self.upload(x, y)
+        return lambda: y.add(x, alpha=2.5)
+
+    def fused(self, x, y):
+        x, y = self.upload(x, y)
+        return lambda: y.addcmul(x, x).sqrt() * y.exp()
+
+    def wait(self):
+        self.torch.cuda.synchronize()
+
+    def read(self, output):
+        return [output.cpu().numpy()]
+
+
+def serve(peer):
+    for line in sys.stdin:
+        request, *arguments = line.rstrip("\n").split(" ", 2)
+        if request == "load":
+            folder = Path(arguments[1])
+            inputs = sorted(folder.glob("in*"), key=lambda path: int(path.name[2:]))
+            call = getattr(peer, arguments[0])(*inputs)
+            reply = 0
+        elif request == "time":
+            calls, read_back = map(int, arguments)
+            start = time.perf_counter()
+            for _ in range(calls):
+                output = None  # Frees its memory for the call to use again.
+                output = call()
+                if read_back:
+                    peer.read(output)
+            peer.wait()
+            reply = time.perf_counter() - start
+        else:
+            arrays = peer.read(output)
+            for index, array in enumerate(arrays):
+                array.tofile(folder / f"out{index}")
+            reply = len(arrays)
+        print(reply, flush=True)
+
+
+serve({"scipy": Scipy, "awkward": Awkward, "torch": Torch}[sys.argv[1]]())
