@@ -1,0 +1,23 @@
+// Finds the rows of items from the index that `partition_items.wgsl` wrote.
+//
+// Requires: row_ends(block), block_row(block), search_rows(item, first, last); USES_ROW.
+
+// The rows of the items that a function on quads runs for.
+fn rows4(i: u32, n: u32) -> vec4<u32> {
+    if !USES_ROW {
+        return vec4(0u);
+    }
+    let items = min(clamp_quad(i, n) + vec4(0u, 1u, 2u, 3u), vec4(n - 1u));
+    let block = items.x / 32u;
+    let ends = row_ends(block);
+    let first = block_row(block);
+    let last = block_row(block + 1u);
+    var rows = first + countOneBits(vec4(ends) & ((vec4(1u) << (items & vec4(31u))) - 1u));
+    // Counting ends misses empty rows.
+    if first + countOneBits(ends) != last {
+        for (var k = 0u; k < 4u; k++) { // unrolled
+            rows[k] = search_rows(items[k], rows[k], last);
+        }
+    }
+    return rows;
+}

@@ -1,0 +1,11 @@
+// The moving half of `sort_serial.wgsl`. Requires: table(index), output(place, element).
+
+fn first_count(index: u32) -> u32 {
+    return table(index);
+}
+
+fn place(counter: u32, element: Element) {
+    output(counter, element);
+}
+
+fn last_count(index: u32, counter: u32) {}

@@ -1,0 +1,156 @@
+//! The untyped core of every array: a length, and items that are either stored or a function.
+//!
+//! A lazy step inlines the functions of its inputs into one of its own. A function that outgrows a
+//! kernel is run at once, so a chain of any length costs linear time and builds no deep structure.
+
+use std::sync::Arc;
+
+use crate::backend::{Allocate, Buffer, Builder, Closure, Column, Decode, Extent, Pending, Primitive, Segments, loader};
+use crate::error::SourceLine;
+use crate::ir::{Op, Place, Type, Value};
+use crate::{Device, Error, Result};
+
+/// The most instructions that stay lazy.
+const LAZY_LIMIT: usize = 256;
+
+#[derive(Clone)]
+pub(crate) struct Flat {
+    pub device: Device,
+    pub extent: Extent,
+    pub items: Items,
+    /// The rows that the items are in, if they are those of a ragged array.
+    pub segments: Option<Segments>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Items {
+    Stored(Arc<[Column]>),
+    Lazy(Closure),
+}
+
+impl Flat {
+    pub fn stored(device: &Device, extent: Extent, columns: &[Column]) -> Self {
+        Self { device: device.clone(), extent, items: Items::Stored(columns.into()), segments: None }
+    }
+
+    /// An array of the same length and rows, whose items are the results of `function`.
+    pub fn with_items(&self, function: Closure, at: SourceLine) -> Result<Self> {
+        let is_large = function.function.insts.len() > LAZY_LIMIT;
+        let lazy = Self { items: Items::Lazy(function), ..self.clone() };
+        if is_large { lazy.collect(at) } else { Ok(lazy) }
+    }
+
+    pub fn types(&self) -> Vec<Type> {
+        match &self.items {
+            Items::Stored(columns) => columns.iter().map(|column| column.ty).collect(),
+            Items::Lazy(closure) => closure.function.result_types(),
+        }
+    }
+
+    /// The item at `index`, in a kernel.
+    pub fn emit_at(&self, b: &mut Builder, index: Value) -> Vec<Value> {
+        match &self.items {
+            Items::Stored(columns) => b.load_all(columns, index),
+            Items::Lazy(closure) => b.inline(closure, Place::Index(index), &[]),
+        }
+    }
+
+    /// The kernel's own item.
+    pub fn emit(&self, b: &mut Builder) -> Vec<Value> {
+        let index = b.index();
+        self.emit_at(b, index)
+    }
+
+    /// The items as a primitive's input function.
+    pub fn input(&self) -> Closure {
+        match &self.items {
+            Items::Stored(columns) => loader(columns),
+            Items::Lazy(closure) => closure.clone(),
+        }
+    }
+
+    /// Whether only a segmented primitive can evaluate the items.
+    pub fn needs_rows(&self) -> bool {
+        matches!(&self.items, Items::Lazy(closure) if closure.function.uses(Op::Row))
+    }
+
+    /// Uninitialised columns for as many items, of these types.
+    pub fn allocate(&self, types: &[Type]) -> Result<Vec<Column>> {
+        self.device.backend().columns(types, self.extent.capacity)
+    }
+
+    /// Evaluates the items into `columns`.
+    pub fn write_to(&self, columns: &[Column], at: SourceLine) -> Result<()> {
+        let body = Builder::effect(|b| {
+            let (index, values) = (b.index(), self.emit(b));
+            b.store_all(columns, index, &values);
+        });
+        let primitive = match self.segments.clone().filter(|_| self.needs_rows()) {
+            Some(segments) => Primitive::SegmentedForEach(segments, body),
+            None => Primitive::ForEach(self.extent.clone(), body),
+        };
+        self.device.run(primitive, at)
+    }
+
+    /// The items in contiguous columns, which are computed unless they exist.
+    pub fn columns(&self, at: SourceLine) -> Result<Arc<[Column]>> {
+        match &self.items {
+            Items::Stored(columns) if columns.iter().all(|column| column.stride == 1) => Ok(columns.clone()),
+            _ => {
+                let columns = self.allocate(&self.types())?;
+                self.write_to(&columns, at)?;
+                Ok(columns.into())
+            }
+        }
+    }
+
+    pub fn collect(&self, at: SourceLine) -> Result<Self> {
+        Ok(Self { items: Items::Stored(self.columns(at)?), ..self.clone() })
+    }
+
+    /// The same items with the components of `other`'s after their own.
+    pub fn zip(&self, other: &Self, at: SourceLine) -> Result<Self> {
+        self.require_same_device(other, at)?;
+        let extent = self.common_extent(&other.extent, at)?;
+        let [left, right] = Self::fit_together([self, other], at)?;
+        let items = match (&left.items, &right.items) {
+            (Items::Stored(left), Items::Stored(right)) => Items::Stored([&left[..], right].concat().into()),
+            _ => Items::Lazy(Builder::build(|b| [left.emit(b), right.emit(b)].concat())),
+        };
+        let zipped = Self { extent, items, ..left };
+        match &zipped.items {
+            Items::Lazy(function) => zipped.with_items(function.clone(), at),
+            Items::Stored(_) => Ok(zipped),
+        }
+    }
+
+    /// Two arrays for one kernel to read. If they have more buffers than it can bind, any that is
+    /// fewer buffers once computed is computed, which is cheaper than copying buffers together.
+    fn fit_together(arrays: [&Self; 2], at: SourceLine) -> Result<[Self; 2]> {
+        let budget = arrays[0].device.backend().buffer_budget();
+        let is_crowded = distinct_buffers(&arrays) >= budget;
+        let fit = |array: &Self| {
+            if is_crowded && distinct_buffers(&[array]) > array.types().len() { array.collect(at) } else { Ok(array.clone()) }
+        };
+        Ok([fit(arrays[0])?, fit(arrays[1])?])
+    }
+
+    pub fn require_same_device(&self, other: &Self, at: SourceLine) -> Result<()> {
+        if self.device == other.device { Ok(()) } else { Err(Error::WrongDevice { at }) }
+    }
+
+    pub fn read<T: Send + 'static>(&self, at: SourceLine, decode: impl Decode<T>) -> Result<Pending<T>> {
+        let columns = self.columns(at)?;
+        let parts: Vec<_> = columns.iter().map(|column| (column, &self.extent)).collect();
+        Ok(self.device.backend().read(&parts, decode))
+    }
+}
+
+fn distinct_buffers(arrays: &[&Flat]) -> usize {
+    let columns = arrays.iter().flat_map(|array| match &array.items {
+        Items::Stored(columns) => &columns[..],
+        Items::Lazy(closure) => &closure.columns,
+    });
+    let buffers: Vec<&Buffer> = columns.map(|column| &column.buffer).collect();
+    (0..buffers.len()).filter(|&k| !buffers[..k].contains(&buffers[k])).count()
+}

@@ -1,0 +1,93 @@
+//! Lengths, whether the host knows them or only the device does: comparing, cutting and reading them.
+
+use super::flat::{Flat, Items};
+use crate::backend::{Allocate, Builder, Column, Extent, FaultKind, NO_ITEM, Pending, Primitive, Site};
+use crate::error::SourceLine;
+use crate::ir::{Builtin, Type, Value};
+use crate::{Error, Result};
+
+impl Flat {
+    /// A count that a kernel works out.
+    fn count_by(&self, at: SourceLine, count: impl FnOnce(&mut Builder) -> Value) -> Result<Column> {
+        let column = self.device.backend().count()?;
+        let body = Builder::effect(|b| {
+            let (first, count) = (b.constant(Type::U32, 0), count(b));
+            b.store(&column, first, count);
+        });
+        self.device.run(Primitive::ForEach(Extent::exactly(1), body), at)?;
+        Ok(column)
+    }
+
+    /// A length equal to both `expected` and `found`. If the device has to compare them, and they
+    /// differ, it carries the fault.
+    fn equate(&self, expected: &Extent, found: &Extent, at: SourceLine) -> Result<Extent> {
+        if expected.count == found.count {
+            Error::check_length(expected.capacity as usize, found.capacity as usize, at)?;
+            return Ok(expected.clone());
+        }
+        let count = self.count_by(at, |b| {
+            let (item, found, expected) = (b.constant(Type::U32, NO_ITEM.into()), found.emit(b), expected.emit(b));
+            Site(FaultKind::Length, at).check(b, item, found, expected)
+        })?;
+        Ok(Extent { capacity: expected.capacity.min(found.capacity), count: Some(count) })
+    }
+
+    /// The length of this array and of another, which must be the same.
+    pub(super) fn common_extent(&self, other: &Extent, at: SourceLine) -> Result<Extent> {
+        self.equate(&self.extent, other, at)
+    }
+
+    /// This array, which must have `len` items, stored and with a length that the host knows.
+    pub fn with_len(&self, len: u32, at: SourceLine) -> Result<Self> {
+        let exact = Extent::exactly(len);
+        let extent = self.equate(&exact, &self.extent, at)?;
+        if extent == exact {
+            return self.collect(at);
+        }
+        let columns = self.device.backend().columns(&self.types(), len)?;
+        Self { extent, ..self.clone() }.write_to(&columns, at)?;
+        Ok(Self::stored(&self.device, exact, &columns))
+    }
+
+    /// Every `step`th item from `skip`, and at most `take` of them.
+    pub(super) fn view(&self, skip: usize, step: usize, take: usize, at: SourceLine) -> Result<Self> {
+        let within = |n: usize| n.min(self.extent.capacity as usize) as u32;
+        let (skip, step, take) = (within(skip), within(step).max(1), within(take));
+        let capacity = (self.extent.capacity - skip).div_ceil(step).min(take);
+        // With one item the step does not matter, and must not overflow a stride.
+        let stride = if capacity > 1 { step } else { 1 };
+        let count = |b: &mut Builder| {
+            let [len, skip, step, take, round_up] = [self.extent.emit(b), b.number(skip), b.number(step), b.number(take), b.number(step - 1)];
+            let steps = [(Builtin::Max, skip), (Builtin::Sub, skip), (Builtin::Add, round_up), (Builtin::Div, step), (Builtin::Min, take)];
+            steps.into_iter().fold(len, |len, (builtin, by)| b.apply(builtin, &[len, by]))
+        };
+        let count = self.extent.count.as_ref().map(|_| self.count_by(at, count)).transpose()?;
+
+        let first = if capacity > 0 { skip } else { 0 };
+        let view = Self { extent: Extent { capacity, count }, ..self.clone() };
+        match &self.items {
+            Items::Stored(columns) => {
+                let columns = columns.iter().map(|column| column.view(first, stride));
+                Ok(Self { items: Items::Stored(columns.collect()), ..view })
+            }
+            Items::Lazy(_) if (first, stride) == (0, 1) => Ok(view),
+            Items::Lazy(_) => view.with_items(
+                Builder::build(|b| {
+                    let (index, first, stride) = (b.index(), b.number(first), b.number(stride));
+                    let offset = b.apply(Builtin::Mul, &[index, stride]);
+                    let index = b.apply(Builtin::Add, &[first, offset]);
+                    self.emit_at(b, index)
+                }),
+                at,
+            ),
+        }
+    }
+
+    pub fn read_len(&self) -> Pending<usize> {
+        let decode = |bytes: &[&[u8]]| *bytemuck::from_bytes::<u32>(bytes[0]) as usize;
+        match &self.extent.count {
+            None => Pending::ready(Ok(self.extent.capacity as usize)),
+            Some(count) => self.device.backend().read(&[(count, &Extent::exactly(1))], decode),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! One element that stays on the device.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::Location;
+
+use super::Flat;
+use crate::ir::Type;
+use crate::trace::with;
+use crate::{Element, Pending};
+
+/// One element on a device, such as a sum. Later kernels can use it without waiting for it.
+#[derive(Clone)]
+#[must_use]
+pub struct Scalar<T> {
+    flat: Flat,
+    element: PhantomData<T>,
+}
+
+impl<T: Element> Scalar<T> {
+    pub(super) fn new(flat: Flat) -> Self {
+        Self { flat, element: PhantomData }
+    }
+
+    /// The value, inside a closure.
+    pub fn get(&self) -> T::Expr {
+        T::join(&mut with(&[], |trace, _| {
+            let first = trace.builder.constant(Type::U32, 0);
+            Ok(self.flat.emit_at(&mut trace.builder, first))
+        }))
+    }
+
+    /// Brings the value to the host.
+    #[track_caller]
+    pub fn read(&self) -> Pending<T> {
+        let at = Location::caller();
+        Pending::try_start(|| self.flat.read(at, |columns: &[&[u8]]| T::decode(&mut columns.iter().copied())[0]))
+    }
+}
+
+impl<T> fmt::Debug for Scalar<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Scalar<{}>", std::any::type_name::<T>())
+    }
+}

@@ -1,0 +1,128 @@
+//! The error bound of one operation, from those of its operands, as IR.
+//!
+//! A sum's bound is the tolerance times its absolute terms, in any order. Any other operation's is
+//! how far its result moves when each operand moves by its bound, plus its own rounding.
+
+use super::Tolerance;
+use crate::backend::Builder;
+use crate::ir::{Builtin, Inst, Op, Type, Value};
+
+pub(super) struct Rounding<'a> {
+    pub b: &'a mut Builder,
+    pub tolerance: Tolerance,
+}
+
+impl Rounding<'_> {
+    /// The bound of `result`, which `inst` made from `values` that have `bounds`.
+    pub fn bound(&mut self, inst: &Inst, values: &[Value], bounds: &[Value], result: Value) -> Value {
+        use Builtin::{Abs, Add, Cos, Div, Eq, Exp, Le, Ln, Lt, Max, Min, Mul, Neg, Powf, Sin, Sqrt, Sub, Tanh};
+        let carried = self.sum(bounds);
+        match inst.op {
+            Op::Select => {
+                let chosen = self.b.select(values[0], bounds[1], bounds[2]);
+                self.sum(&[chosen, bounds[0]])
+            }
+            Op::Bitcast => self.doubt_unless_zero(carried),
+            Op::Cast if self.b.type_of(result).is_float() => {
+                let rounding = self.rounding(result);
+                self.sum(&[carried, rounding])
+            }
+            _ if !self.b.type_of(values[0]).is_float() => carried,
+            Op::Apply(Neg | Abs | Min | Max) => carried,
+            Op::Apply(Add | Sub) => {
+                let terms = self.loosen(values, bounds);
+                self.sum(&terms)
+            }
+            Op::Apply(Eq | Lt | Le) => {
+                let gap = self.distance(values[0], values[1]);
+                let is_clear = self.b.apply(Lt, &[carried, gap]);
+                let (zero, doubt) = (self.number(0.0), self.doubt_unless_zero(carried));
+                self.b.select(is_clear, zero, doubt)
+            }
+            Op::Apply(Mul | Div | Sqrt) => {
+                let terms = [self.movement(inst, values, bounds, result), self.rounding(result)];
+                self.sum(&terms)
+            }
+            // An approximation may give the answer for a nearby argument.
+            Op::Apply(Exp | Ln | Sin | Cos | Tanh | Powf) => {
+                let loose = self.loosen(values, bounds);
+                let terms = [self.movement(inst, values, &loose, result), self.rounding(result)];
+                self.sum(&terms)
+            }
+            // What is left is exact, but jumps.
+            _ => {
+                let movement = self.movement(inst, values, bounds, result);
+                if self.b.type_of(result).is_float() { movement } else { self.doubt_unless_zero(movement) }
+            }
+        }
+    }
+
+    fn number(&mut self, number: f64) -> Value {
+        self.b.constant(Type::F64, number.to_bits())
+    }
+
+    fn sum(&mut self, terms: &[Value]) -> Value {
+        terms[1..].iter().fold(terms[0], |sum, &term| self.b.apply(Builtin::Add, &[sum, term]))
+    }
+
+    fn doubt_unless_zero(&mut self, bound: Value) -> Value {
+        let (is_zero, doubt) = (self.b.apply_const(Builtin::Eq, bound, 0), self.number(f64::INFINITY));
+        self.b.select(is_zero, bound, doubt)
+    }
+
+    /// The error of rounding `value` once, or of flushing it to zero. Infinities and NaNs have none.
+    fn rounding(&mut self, value: Value) -> Value {
+        let (tolerance, least) = match self.b.type_of(value) {
+            Type::F32 => (self.tolerance.f32, f32::MIN_POSITIVE.into()),
+            _ => (self.tolerance.f64, f64::MIN_POSITIVE),
+        };
+        let wide = self.b.cast(value, Type::F64);
+        let size = self.b.apply(Builtin::Abs, &[wide]);
+        let relative = self.b.apply_const(Builtin::Mul, size, tolerance.to_bits());
+        let error = self.b.apply_const(Builtin::Max, relative, least.to_bits());
+        let (is_finite, zero) = (self.b.apply_const(Builtin::Lt, size, f64::INFINITY.to_bits()), self.number(0.0));
+        self.b.select(is_finite, error, zero)
+    }
+
+    /// Each bound, made at least one rounding of its value.
+    fn loosen(&mut self, values: &[Value], bounds: &[Value]) -> Vec<Value> {
+        let loosen = |(&value, &bound)| {
+            let rounding = self.rounding(value);
+            self.b.apply(Builtin::Max, &[bound, rounding])
+        };
+        values.iter().zip(bounds).map(loosen).collect()
+    }
+
+    /// `|a - b|`: zero between equal infinities or two NaNs, and infinite between a NaN and a number.
+    fn distance(&mut self, a: Value, b: Value) -> Value {
+        let [a, b] = [a, b].map(|value| self.b.cast(value, Type::F64));
+        let nans = [a, b].map(|value| self.b.apply(Builtin::IsNan, &[value]));
+        let same = [self.b.apply(Builtin::And, &nans), self.b.apply(Builtin::Eq, &[a, b])];
+        let (is_same, has_nan) = (self.b.apply(Builtin::Or, &same), self.b.apply(Builtin::Or, &nans));
+        let difference = self.b.apply(Builtin::Sub, &[a, b]);
+        let (size, zero, infinity) = (self.b.apply(Builtin::Abs, &[difference]), self.number(0.0), self.number(f64::INFINITY));
+        let apart = self.b.select(has_nan, infinity, size);
+        self.b.select(is_same, zero, apart)
+    }
+
+    /// How far `result` moves as each operand in turn moves by its bound, summed.
+    fn movement(&mut self, inst: &Inst, values: &[Value], bounds: &[Value], result: Value) -> Value {
+        let mut terms = Vec::new();
+        for (k, &bound) in bounds.iter().enumerate() {
+            let step = self.b.cast(bound, self.b.type_of(values[k]));
+            let moves = [Builtin::Add, Builtin::Sub].map(|direction| {
+                let mut moved = values.to_vec();
+                moved[k] = self.b.apply(direction, &[values[k], step]);
+                let other = self.b.push(inst.op, inst.ty, &moved);
+                self.distance(other, result)
+            });
+            // An operand that is exact does not move, and one in doubt could be anything.
+            let furthest = self.b.apply(Builtin::Max, &moves);
+            let is_exact = self.b.apply_const(Builtin::Eq, bound, 0);
+            let is_in_doubt = self.b.apply_const(Builtin::Eq, bound, f64::INFINITY.to_bits());
+            let is_settled = self.b.apply(Builtin::Or, &[is_exact, is_in_doubt]);
+            terms.push(self.b.select(is_settled, bound, furthest));
+        }
+        self.sum(&terms)
+    }
+}

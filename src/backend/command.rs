@@ -1,0 +1,143 @@
+//! The six primitives.
+//!
+//! Input functions and operators are pure, may run more than once for an item, and never run past
+//! the count. Bodies and output functions run exactly once for each item, in no particular order.
+//! A command does not read a buffer that it writes, nor store twice to one place.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::buffer::Health;
+use super::{Builder, Closure, Column, Extent, Monoid, Segments};
+use crate::error::SourceLine;
+use crate::ir::Type;
+
+pub(crate) struct Command {
+    pub primitive: Primitive,
+    /// The user's call that led to it.
+    pub at: SourceLine,
+}
+
+#[derive(Clone)]
+pub(crate) enum Primitive {
+    /// Runs the body for each index.
+    ForEach(Extent, Closure),
+    /// Combines all the inputs in order, and outputs `(total)` at index 0.
+    Reduce(Extent, Fold),
+    /// Outputs `(exclusive, inclusive)` prefixes at each index.
+    Scan(Extent, Fold),
+    /// Combines each row's inputs in order, and outputs `(total)` with the row as the index.
+    SegmentedReduce(Segments, Fold),
+    /// Runs the body for each item, with its row.
+    SegmentedForEach(Segments, Closure),
+    /// Stores the inputs in the order of their keys, and equal keys in their own order.
+    Sort(Extent, Sort),
+}
+
+/// What a reduction or a scan reads, how it combines that, and what it does with the results.
+#[derive(Clone)]
+pub(crate) struct Fold {
+    pub input: Closure,
+    pub monoid: Monoid,
+    pub output: Closure,
+}
+
+#[derive(Clone)]
+pub(crate) struct Sort {
+    pub input: Closure,
+    /// From an element to its key's `u32` words, the least significant first.
+    pub key: Closure,
+    /// How many bits a key has. Any above those are zero.
+    pub bits: u32,
+    /// Contiguous columns for the sorted elements.
+    pub output: Vec<Column>,
+}
+
+/// The input function that reads `columns`.
+pub(crate) fn loader(columns: &[Column]) -> Closure {
+    Builder::build(|b| {
+        let index = b.index();
+        b.load_all(columns, index)
+    })
+}
+
+/// The output function that stores the first of the `given` elements that it is passed.
+pub(crate) fn storer(columns: &[Column], given: usize) -> Closure {
+    let types: Vec<Type> = columns.iter().map(|column| column.ty).collect();
+    Builder::effect(|b| {
+        let (index, values) = (b.index(), b.args(&types.repeat(given)));
+        b.store_all(columns, index, &values);
+    })
+}
+
+impl Primitive {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::ForEach(..) => "for_each",
+            Self::Reduce(..) => "reduce",
+            Self::Scan(..) => "scan",
+            Self::SegmentedReduce(..) => "segmented_reduce",
+            Self::SegmentedForEach(..) => "segmented_for_each",
+            Self::Sort(..) => "sort",
+        }
+    }
+
+    pub fn closures(&self) -> SmallVec<[&Closure; 4]> {
+        match self {
+            Self::ForEach(_, body) | Self::SegmentedForEach(_, body) => smallvec![body],
+            Self::Reduce(_, fold) | Self::Scan(_, fold) | Self::SegmentedReduce(_, fold) => {
+                smallvec![&fold.input, &fold.monoid.identity, &fold.monoid.combine, &fold.output]
+            }
+            Self::Sort(_, sort) => smallvec![&sort.input, &sort.key],
+        }
+    }
+
+    /// Every column that the primitive touches, and whether it writes it.
+    pub fn accesses(&self) -> impl Iterator<Item = (&Column, bool)> {
+        let shape = match self {
+            Self::SegmentedReduce(segments, _) | Self::SegmentedForEach(segments, _) => {
+                [Some(&segments.offsets), segments.rows.count.as_ref(), segments.items.count.as_ref()]
+            }
+            Self::ForEach(extent, _) | Self::Reduce(extent, _) | Self::Scan(extent, _) | Self::Sort(extent, _) => {
+                [extent.count.as_ref(), None, None]
+            }
+        };
+        let sorted = match self {
+            Self::Sort(_, sort) => &sort.output[..],
+            _ => &[],
+        };
+        let shape = shape.into_iter().flatten().map(|column| (column, false));
+        let captured = self.closures().into_iter().flat_map(Closure::accesses);
+        shape.chain(captured).chain(sorted.iter().map(|column| (column, true)))
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Column> {
+        self.accesses().filter_map(|(column, written)| written.then_some(column))
+    }
+
+    pub(super) fn set_health(&self, health: &Health) {
+        self.outputs().for_each(|column| column.buffer.set_health(health));
+    }
+
+    /// The same primitive with other functions, and other columns outside them.
+    pub(super) fn map(&self, closure: impl Fn(&Closure) -> Closure, column: impl Fn(&Column) -> Column) -> Self {
+        let extent = |e: &Extent| Extent { count: e.count.as_ref().map(&column), ..*e };
+        let segments = |s: &Segments| Segments::new(column(&s.offsets), extent(&s.rows), extent(&s.items));
+        let fold = |f: &Fold| Fold {
+            input: closure(&f.input),
+            monoid: Monoid { identity: closure(&f.monoid.identity), combine: closure(&f.monoid.combine) },
+            output: closure(&f.output),
+        };
+        match self {
+            Self::ForEach(e, body) => Self::ForEach(extent(e), closure(body)),
+            Self::Reduce(e, f) => Self::Reduce(extent(e), fold(f)),
+            Self::Scan(e, f) => Self::Scan(extent(e), fold(f)),
+            Self::SegmentedReduce(s, f) => Self::SegmentedReduce(segments(s), fold(f)),
+            Self::SegmentedForEach(s, body) => Self::SegmentedForEach(segments(s), closure(body)),
+            Self::Sort(e, sort) => {
+                let (input, key) = (closure(&sort.input), closure(&sort.key));
+                let output = sort.output.iter().map(&column).collect();
+                Self::Sort(extent(e), Sort { input, key, bits: sort.bits, output })
+            }
+        }
+    }
+}

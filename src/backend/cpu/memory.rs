@@ -1,0 +1,88 @@
+//! Host memory that many threads write at once, each to its own places.
+//!
+//! Every access is checked against the buffer, so a wrong index cannot reach other memory. Freedom
+//! from races rests on the rules for commands: none reads a buffer that it writes, or stores twice
+//! to one place, and a buffer is not shared until the commands that write it have run.
+
+use std::cell::UnsafeCell;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::backend::{Buffer, Column, buffer};
+use crate::ir::Lane;
+use crate::{Error, Result};
+
+const CACHE_LINE: usize = 64;
+
+pub(crate) struct Memory(Box<UnsafeCell<[u8]>>);
+
+// SAFETY: threads write disjoint places, as above.
+unsafe impl Sync for Memory {}
+
+impl Memory {
+    pub(super) fn new(bytes: u64) -> Result<Self> {
+        let size = usize::try_from(bytes + CACHE_LINE as u64).ok();
+        let zeros = size.and_then(|size| bytemuck::try_zeroed_slice_box::<u8>(size).ok());
+        let zeros = Box::into_raw(zeros.ok_or(Error::OutOfMemory { bytes })?);
+        // SAFETY: an `UnsafeCell` has the layout of its contents.
+        Ok(Self(unsafe { Box::from_raw(zeros as *mut UnsafeCell<[u8]>) }))
+    }
+}
+
+/// The start of a buffer's `bytes`, on a cache line.
+fn base(buffer: &Buffer) -> *mut u8 {
+    let buffer::Memory::Host(memory) = &buffer.memory else { unreachable!("a backend admits only its own buffers") };
+    let start = memory.0.get().cast::<u8>();
+    start.wrapping_add(start.addr().wrapping_neg() % CACHE_LINE)
+}
+
+/// All of a buffer that no running command writes.
+pub(crate) fn contents(buffer: &Buffer) -> &[u8] {
+    // SAFETY: the memory is initialised and at least this long, and nothing is writing it.
+    unsafe { std::slice::from_raw_parts(base(buffer), buffer.bytes as usize) }
+}
+
+/// # Safety
+///
+/// Nothing else may be using the buffer.
+pub(super) unsafe fn fill(buffer: &Buffer, bytes: &[u8]) {
+    // SAFETY: as for `contents`, and the caller has the buffer to itself.
+    unsafe { std::slice::from_raw_parts_mut(base(buffer), buffer.bytes as usize) }.copy_from_slice(bytes);
+}
+
+/// A column that is being written.
+#[derive(Clone, Copy)]
+pub(super) struct Sink<'a> {
+    first: *mut u8,
+    /// How many values lie inside the buffer.
+    len: usize,
+    stride: usize,
+    size: usize,
+    column: PhantomData<&'a Column>,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(column: &'a Column) -> Self {
+        let (size, stride) = (column.ty.size(), column.stride as usize);
+        let len = (column.buffer.bytes.saturating_sub(column.start()) as usize / size).div_ceil(stride);
+        let first = base(&column.buffer).wrapping_add(column.start() as usize);
+        Self { first, len, stride, size, column: PhantomData }
+    }
+
+    /// Where these values start, if they are adjacent and inside the buffer.
+    pub fn stretch(&self, items: &Range<usize>) -> Option<*mut u8> {
+        (self.stride == 1 && items.end <= self.len).then(|| self.first.wrapping_add(items.start * self.size))
+    }
+
+    /// Stores `value` if `wanted` and `index` is inside the buffer, without a branch.
+    ///
+    /// # Safety
+    ///
+    /// `T` has the size of the column's type, and nothing else is using this place.
+    #[inline(always)]
+    pub unsafe fn set<T: Lane>(&self, index: usize, value: T, wanted: bool, spare: &mut T) {
+        let place = self.first.cast::<T>().wrapping_add(index.wrapping_mul(self.stride));
+        // SAFETY: the place is either inside the buffer and aligned, or the spare.
+        unsafe { std::hint::select_unpredictable(wanted & (index < self.len), place, spare).write(value) };
+    }
+}

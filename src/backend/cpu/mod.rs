@@ -1,0 +1,147 @@
+//! The CPU backend: it interprets the IR a block of lanes at a time, with blocks spread by rayon.
+//!
+//! Work is cut into chunks by its size alone, so results do not depend on the number of threads.
+
+mod combiner;
+mod elements;
+mod folds;
+mod loops;
+mod machine;
+mod memory;
+mod native;
+mod program;
+mod segmented;
+mod sort;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+pub(super) use memory::{Memory, contents};
+
+use self::machine::Routine;
+use self::program::Program;
+use super::buffer::{self, Health, Owner};
+use super::fault::Fault;
+use super::pool::Pool;
+use super::{Allocate, Buffer, Closure, Column, Decode, Extent, Kernel, Primitive};
+use crate::Result;
+use crate::ir::Function;
+
+/// The most lanes in a block. A few registers of them fit the first-level cache.
+const LANES: usize = 1024;
+/// The items in a chunk, which one thread takes at a time.
+const CHUNK: usize = 32 * LANES;
+
+pub(crate) struct Cpu {
+    pub(super) id: Owner,
+    pool: Pool<Memory>,
+    programs: Mutex<IndexMap<Arc<Function>, Arc<Program>, FxBuildHasher>>,
+}
+
+/// One primitive being run.
+struct Run<'a> {
+    cpu: &'a Cpu,
+    /// The fault of the lowest item so far.
+    fault: Mutex<Option<Fault>>,
+}
+
+impl Allocate for Cpu {
+    fn buffer(&self, bytes: u64) -> Result<Buffer> {
+        let memory = self.pool.take(bytes, u64::MAX, Memory::new)?;
+        Ok(Buffer::new(self.id, bytes, buffer::Memory::Host(memory)))
+    }
+}
+
+impl Cpu {
+    pub fn new() -> Self {
+        Self { id: Owner::unique(), pool: Pool::new(), programs: Mutex::default() }
+    }
+
+    pub(super) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
+        let buffer = self.buffer(bytes.len() as u64)?;
+        // SAFETY: nothing else has the new buffer.
+        unsafe { memory::fill(&buffer, bytes) };
+        Ok(buffer)
+    }
+
+    pub(super) fn run(&self, primitive: &Primitive) -> Result<()> {
+        // The interpreter holds slices of what it reads while it writes.
+        let is_written = |column: &Column| primitive.outputs().any(|output| output.buffer == column.buffer);
+        assert!(primitive.accesses().all(|(column, written)| written || !is_written(column)));
+
+        let run = Run { cpu: self, fault: Mutex::new(None) };
+        match primitive {
+            Primitive::ForEach(extent, body) => run.for_each(len(extent), body),
+            Primitive::Reduce(extent, fold) => run.reduce(len(extent), fold),
+            Primitive::Scan(extent, fold) => run.scan(len(extent), fold),
+            Primitive::SegmentedReduce(segments, fold) => run.segmented_reduce(segments, fold),
+            Primitive::SegmentedForEach(segments, body) => run.segmented_for_each(segments, body),
+            Primitive::Sort(extent, sort) => run.sort(len(extent), sort),
+        }?;
+        if let Some(fault) = run.fault.into_inner() {
+            primitive.set_health(&Health::Failed(Box::new(fault.into())));
+        }
+        Ok(())
+    }
+
+    pub(super) fn kernels(&self) -> Vec<Kernel> {
+        let describe = |function: &Arc<Function>| Kernel { name: "interpreter", ir: function.to_string(), wgsl: None };
+        self.programs.lock().keys().map(describe).collect()
+    }
+
+    pub(super) fn memory(&self) -> u64 {
+        self.pool.bytes()
+    }
+}
+
+impl Run<'_> {
+    /// Compiles `closure`, unless its structure has been seen.
+    fn prepare<'a>(&'a self, closure: &'a Closure) -> Result<Routine<'a>> {
+        let programs = &mut *self.cpu.programs.lock();
+        let program = match programs.get(&closure.function) {
+            Some(program) => program,
+            None => {
+                let program = Arc::new(Program::compile(&closure.function)?);
+                programs.entry(closure.function.clone()).or_insert(program)
+            }
+        };
+        Ok(Routine { program: program.clone(), closure, fault: &self.fault })
+    }
+}
+
+pub(super) fn read<T>(parts: &[(&Column, &Extent)], decode: impl Decode<T>) -> T {
+    let bytes = parts.iter().map(|(column, extent)| values(column, len(extent)));
+    decode(&bytes.collect::<Vec<_>>())
+}
+
+/// The first `len` values of a contiguous column.
+fn values(column: &Column, len: usize) -> &[u8] {
+    &contents(&column.buffer)[column.start() as usize..][..len * column.ty.size()]
+}
+
+fn len(extent: &Extent) -> usize {
+    let count = extent.count.as_ref().map(|count| *bytemuck::from_bytes::<u32>(values(count, 1)));
+    count.unwrap_or(u32::MAX).min(extent.capacity) as usize
+}
+
+/// Piece `k` of those that cut `0..len` every `size`.
+fn piece(k: usize, size: usize, len: usize) -> Range<usize> {
+    k * size..len.min((k + 1) * size)
+}
+
+fn blocks(items: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    items.clone().step_by(LANES).map(move |start| start..items.end.min(start + LANES))
+}
+
+/// The results of `work` on `0..count`, in parallel. A thread keeps its state between pieces of work.
+fn spread<S, T: Send>(count: usize, state: impl Fn() -> S + Sync + Send, work: impl Fn(&mut S, usize) -> T + Sync + Send) -> Vec<T> {
+    if count <= 1 {
+        return (0..count).map(|k| work(&mut state(), k)).collect();
+    }
+    (0..count).into_par_iter().map_init(state, work).collect()
+}

@@ -1,0 +1,66 @@
+//! Faults: what a kernel records when a check fails, and the error that it becomes.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexSet;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
+
+use super::Builder;
+use crate::Error;
+use crate::error::SourceLine;
+use crate::ir::{Builtin, Op, Type, Value};
+
+/// The item of a fault in an operator, which runs for no item in particular.
+pub(crate) const NO_ITEM: u32 = u32::MAX - 1;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum FaultKind {
+    /// What was found must be below the limit.
+    Index,
+    /// What was found must equal the limit.
+    Length,
+}
+
+/// A check in the user's program.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Site(pub FaultKind, pub SourceLine);
+
+/// Kernels know a site by its number here. There are no more than the program has lines.
+static SITES: LazyLock<Mutex<IndexSet<Site, FxBuildHasher>>> = LazyLock::new(Mutex::default);
+
+impl Site {
+    /// Checks `found` against `limit` for `item`. Returns `found`, or zero if it is at fault.
+    pub fn check(self, b: &mut Builder, item: Value, found: Value, limit: Value) -> Value {
+        let comparison = match self.0 {
+            FaultKind::Index => Builtin::Lt,
+            FaultKind::Length => Builtin::Eq,
+        };
+        let holds = b.apply(comparison, &[found, limit]);
+        let site = b.number(SITES.lock().insert_full(self).0 as u32);
+        b.push(Op::Check, None, &[holds, site, item, found, limit]);
+        let zero = b.constant(Type::U32, 0);
+        b.select(holds, found, zero)
+    }
+}
+
+/// The operands of a check that failed.
+#[derive(Clone, Copy)]
+pub(super) struct Fault {
+    pub site: u32,
+    pub item: u32,
+    pub found: u32,
+    pub limit: u32,
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let (found, limit) = (fault.found as usize, fault.limit as usize);
+        let item = (fault.item != NO_ITEM).then_some(fault.item as usize);
+        match SITES.lock().get_index(fault.site as usize) {
+            Some(&Site(FaultKind::Index, at)) => Self::IndexOutOfRange { index: found, len: limit, item, at },
+            Some(&Site(FaultKind::Length, at)) => Self::LengthMismatch { expected: limit, found, at },
+            None => Self::Device { reason: "a status record is corrupt".into() },
+        }
+    }
+}

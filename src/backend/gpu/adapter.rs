@@ -1,0 +1,39 @@
+//! Opens a wgpu device of sprag's own.
+
+use parking_lot::Mutex;
+use wgpu::Features;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Accept {
+    Hardware,
+    SoftwareToo,
+}
+
+/// The best adapter, with all of its limits and the features that sprag can use.
+pub(crate) fn open(accept: Accept) -> Result<(wgpu::Device, wgpu::Queue)> {
+    // Creating devices from several threads at once has crashed NVIDIA's driver.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _guard = ONE_AT_A_TIME.lock();
+    pollster::block_on(request(accept)).map_err(|error| Error::NoAdapter { reason: error.to_string() })
+}
+
+async fn request(accept: Accept) -> Result<(wgpu::Device, wgpu::Queue), Box<dyn std::error::Error>> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+        ..Default::default()
+    };
+    let adapter = instance.request_adapter(&options).await?;
+    if accept == Accept::Hardware && adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+        return Err("the only adapter is a software one".into());
+    }
+    let descriptor = wgpu::DeviceDescriptor {
+        label: Some("sprag"),
+        required_features: adapter.features() & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
+        required_limits: adapter.limits(),
+        ..Default::default()
+    };
+    Ok(adapter.request_device(&descriptor).await?)
+}

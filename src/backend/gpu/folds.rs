@@ -1,0 +1,102 @@
+//! The flat primitives as launches: `for_each`, `reduce` and `scan`.
+
+use super::launch::Launch;
+use super::skeleton::{Role, Skeleton};
+use super::{Gpu, Shape};
+use crate::Result;
+use crate::backend::{Allocate, Closure, Column, Extent, Fold, loader, storer};
+use crate::ir::Type;
+
+/// About the most IR instructions that a skeleton writes out. Longer kernels take fewer items at a
+/// time, which keeps their compile times down, and costs little beside their own work.
+const UNROLL_BUDGET: u32 = 2048;
+/// Words between the ticket counter and the first notice on the board of a single-pass scan.
+const BOARD_START: u32 = 32;
+
+/// The 32-bit words in an element.
+pub(super) fn words(types: &[Type]) -> u32 {
+    types.iter().map(|ty| ty.size() as u32 / 4).sum()
+}
+
+/// How many items a thread can have written out for these functions.
+pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
+    UNROLL_BUDGET / closures.into_iter().map(|closure| closure.function.insts.len() as u32).sum::<u32>().max(1)
+}
+
+impl Gpu {
+    /// `shape`, with no more quads than these functions allow.
+    pub(super) fn fit_run<'a>(&self, shape: Shape, closures: impl IntoIterator<Item = &'a Closure>) -> Shape {
+        let quads = shape.quads.min(1 << (unroll_limit(closures) / 4).max(1).ilog2());
+        self.fit_threads(Shape { quads, ..shape })
+    }
+
+    /// Columns for `len` elements, side by side in one buffer so that they take one binding.
+    pub(super) fn interleaved(&self, types: &[Type], len: u32) -> Result<Vec<Column>> {
+        let field = types.iter().map(|ty| ty.size()).max().unwrap_or(4);
+        let buffer = self.buffer((field * types.len()) as u64 * u64::from(len))?;
+        let column = |(k, &ty): (usize, &Type)| {
+            let per_field = field / ty.size();
+            Column::new(buffer.clone(), ty).view((k * per_field) as u32, (types.len() * per_field) as u32)
+        };
+        Ok(types.iter().enumerate().map(column).collect())
+    }
+
+    pub(super) fn for_each(&self, extent: &Extent, body: &Closure) -> Result<()> {
+        let shape = self.fit_run(self.tuning.for_each, [body]);
+        self.launch(Launch::new(Skeleton::ForEach, shape, extent).function(Role::BODY, body))
+    }
+
+    pub(super) fn reduce(&self, extent: &Extent, fold: &Fold) -> Result<()> {
+        let shape = self.fit_run(self.tuning.reduce, [&fold.input, &fold.monoid.combine]);
+        if shape.tiles(extent.capacity) == 1 {
+            return self.reduce_tiles(shape, extent, fold, &fold.output);
+        }
+        let (tiles, input) = self.tile_totals(shape, extent, fold)?;
+        self.reduce(&tiles, &Fold { input, ..fold.clone() })
+    }
+
+    /// Reduces each tile. Returns how many there are, and the function that reads their totals.
+    fn tile_totals(&self, shape: Shape, extent: &Extent, fold: &Fold) -> Result<(Extent, Closure)> {
+        let tiles = shape.tiles(extent.capacity);
+        let totals = self.interleaved(&fold.monoid.types(), tiles)?;
+        self.reduce_tiles(shape, extent, fold, &storer(&totals, 1))?;
+        Ok((Extent::exactly(tiles), loader(&totals)))
+    }
+
+    fn reduce_tiles(&self, shape: Shape, extent: &Extent, fold: &Fold, output: &Closure) -> Result<()> {
+        let launch = Launch::new(Skeleton::Reduce, shape, extent).monoid(&fold.monoid);
+        self.launch(launch.function(Role::INPUT, &fold.input).function(Role::OUTPUT, output))
+    }
+
+    pub(super) fn scan(&self, extent: &Extent, fold: &Fold) -> Result<()> {
+        let types = fold.monoid.types();
+        // A thread holds all of its items at once.
+        let limit = unroll_limit([&fold.input, &fold.monoid.combine, &fold.output]);
+        let limit = limit.min(self.tuning.scan.thread_items() / words(&types));
+        let shape = self.fit_threads(self.tuning.scan).shrink_until(|shape| shape.thread_items() <= limit);
+        let launch = |skeleton| {
+            let launch = Launch::new(skeleton, shape, extent).monoid(&fold.monoid);
+            launch.function(Role::INPUT, &fold.input).function(Role::SCAN_OUTPUT, &fold.output)
+        };
+
+        let tiles = shape.tiles(extent.capacity);
+        if tiles == 1 {
+            self.launch(launch(Skeleton::ScanCarried).function(Role::CARRY, &fold.monoid.identity))
+        } else if types.iter().any(|ty| ty.is_float()) {
+            // Looking back would group the additions by timing.
+            let (tiles, input) = self.tile_totals(shape, extent, fold)?;
+            let carries = self.interleaved(&types, tiles.capacity)?;
+            self.scan(&tiles, &Fold { input, monoid: fold.monoid.clone(), output: storer(&carries, 2) })?;
+            self.launch(launch(Skeleton::ScanCarried).function(Role::CARRY, &loader(&carries)))
+        } else {
+            let stride = 2 * words(&types);
+            let board = self.buffer(4 * (u64::from(BOARD_START) + u64::from(tiles) * u64::from(stride)))?;
+            self.zero(&board)?;
+            let launch = launch(Skeleton::ScanLookBack)
+                .constant("PATIENCE", self.tuning.patience)
+                .constant("BOARD_START", BOARD_START)
+                .constant("BOARD_STRIDE", stride);
+            self.launch(Launch { board: Some(&board), ..launch })
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The GPU backend. Every call into wgpu is made from this module.
+//!
+//! A primitive becomes one or more [`Launch`](launch::Launch)es: a skeleton from `shaders/` with
+//! functions to splice into it. Each launch is laid out on bindings, compiled unless its structure
+//! has been seen, and recorded in a batch, which is submitted when it is full or a result is read.
+
+mod adapter;
+mod batch;
+mod compile;
+mod folds;
+mod launch;
+mod layout;
+mod read;
+mod records;
+mod segmented;
+mod skeleton;
+mod sort;
+mod submission;
+mod tuning;
+mod wgsl;
+
+use std::sync::atomic::AtomicU64;
+
+use futures::FutureExt;
+use parking_lot::Mutex;
+
+pub(crate) use adapter::{open, Accept};
+pub(super) use records::Record;
+pub(super) use segmented::Partitions;
+pub(super) use submission::Submission;
+pub use tuning::{Shape, Tuning};
+
+use self::batch::Batch;
+use self::compile::Kernels;
+use self::records::Records;
+use self::submission::Waiter;
+use super::buffer::{Memory, Owner};
+use super::pool::Pool;
+use super::{Allocate, Buffer, Column, Primitive};
+use crate::ir::Type;
+use crate::{Error, Result};
+
+pub(crate) struct Gpu {
+    pub(super) id: Owner,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    limits: wgpu::Limits,
+    features: wgpu::Features,
+    tuning: Tuning,
+    /// Lets a test change each shader before it is compiled.
+    pub tamper: Option<fn(String) -> String>,
+    /// The least and the most lanes in a subgroup, if subgroups are used.
+    subgroups: Option<(u32, u32)>,
+    storage: Pool<Allocation>,
+    staging: Pool<wgpu::Buffer>,
+    records: Records,
+    kernels: Kernels,
+    batch: Mutex<Batch>,
+    waiter: Waiter,
+}
+
+/// A pooled storage buffer.
+pub(crate) struct Allocation {
+    buffer: wgpu::Buffer,
+    /// The last batch that used it.
+    used_in: AtomicU64,
+}
+
+impl Allocate for Gpu {
+    fn buffer(&self, bytes: u64) -> Result<Buffer> {
+        use wgpu::BufferUsages as Usage;
+        let most = self.largest_buffer();
+        Error::check_limit("max_storage_buffer_binding_size", bytes, most)?;
+        let allocation = self.storage.take(bytes, most, |size| {
+            let buffer = create_buffer(&self.device, size, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
+            Ok(Allocation { buffer, used_in: AtomicU64::new(0) })
+        })?;
+        Ok(Buffer::new(self.id, bytes, Memory::Device(allocation)))
+    }
+}
+
+impl Gpu {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, tuning: Tuning) -> Result<Self> {
+        let (limits, features, info) = (device.limits(), device.features(), device.adapter_info());
+        let buffers = limits.max_storage_buffers_per_shader_stage;
+        Error::check_limit("max_storage_buffers_per_shader_stage", 4, buffers.into())?;
+        let has_subgroups = features.contains(wgpu::Features::SUBGROUP)
+            && info.subgroup_max_size <= most_threads(&limits);
+        Ok(Self {
+            id: Owner::unique(),
+            subgroups: (tuning.subgroups && has_subgroups).then_some((info.subgroup_min_size, info.subgroup_max_size)),
+            storage: Pool::new(),
+            staging: Pool::new(),
+            records: Records::default(),
+            kernels: Kernels::default(),
+            batch: Mutex::new(Batch::new(&device)?),
+            waiter: Waiter::new(device.clone()),
+            device,
+            queue,
+            limits,
+            features,
+            tuning,
+            tamper: None,
+        })
+    }
+
+    /// Another backend on the same device, with nothing in common but that and its settings.
+    pub fn sibling(&self) -> Result<Self> {
+        let sibling = Self::new(self.device.clone(), self.queue.clone(), self.tuning)?;
+        Ok(Self { tamper: self.tamper, ..sibling })
+    }
+
+    /// The adapter, its API and its driver.
+    pub fn name(&self) -> String {
+        let info = self.device.adapter_info();
+        format!("{}, {:?}, {}", info.name, info.backend, info.driver_info).trim_end_matches([',', ' ']).into()
+    }
+
+    pub(super) fn supports(&self, ty: Type) -> bool {
+        // An f64 is stored, sorted and tested for NaN as a u64.
+        (!ty.is_wide() || self.features.contains(wgpu::Features::SHADER_INT64))
+            && (ty != Type::F64 || self.features.contains(wgpu::Features::SHADER_F64))
+    }
+
+    /// The bindings that are left after the status records and a skeleton's bookkeeping.
+    pub(super) fn buffer_budget(&self) -> usize {
+        self.bindings() - 2
+    }
+
+    fn bindings(&self) -> usize {
+        // Metal's limit on all kinds of buffer together is 31, and more would gain little.
+        self.limits.max_storage_buffers_per_shader_stage.min(24) as usize
+    }
+
+    /// Buffers hold whole 32-byte quads, so that a stream can always load its last one.
+    fn largest_buffer(&self) -> u64 {
+        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size) / 32 * 32
+    }
+
+    pub(super) fn memory(&self) -> u64 {
+        self.storage.bytes() + self.staging.bytes()
+    }
+
+    pub(super) fn count(&self) -> Column {
+        Column::new(Buffer::new(self.id, 4, Memory::Record(self.records.take())), Type::U32)
+    }
+
+    pub(super) fn run(&self, primitive: &Primitive) -> Result<()> {
+        match primitive {
+            Primitive::ForEach(extent, body) => self.for_each(extent, body),
+            Primitive::Reduce(extent, fold) => self.reduce(extent, fold),
+            Primitive::Scan(extent, fold) => self.scan(extent, fold),
+            Primitive::SegmentedReduce(segments, fold) => self.segmented_reduce(segments, fold),
+            Primitive::SegmentedForEach(segments, body) => self.segmented_for_each(segments, body),
+            Primitive::Sort(extent, sort) => self.sort(extent, sort),
+        }
+    }
+
+    /// `shape` with a workgroup that the device allows, and that holds whole subgroups.
+    fn fit_threads(&self, shape: Shape) -> Shape {
+        let least = self.subgroups.map_or(2, |(_, most)| most);
+        Shape { threads: shape.threads.clamp(least, most_threads(&self.limits)), ..shape }
+    }
+
+    /// Fails unless a workgroup can have this much memory.
+    fn check_workgroup_memory(&self, bytes: u32) -> Result<()> {
+        let allowed = self.limits.max_compute_workgroup_storage_size;
+        Error::check_limit("max_compute_workgroup_storage_size", bytes.into(), allowed.into())
+    }
+}
+
+fn most_threads(limits: &wgpu::Limits) -> u32 {
+    let most = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    1 << most.max(2).ilog2()
+}
+
+/// Runs `work`, keeping any error that it causes from the application's handler.
+fn catching<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Internal, Validation, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let value = work();
+    let errors = scopes.into_iter().rev().map(|scope| scope.pop().now_or_never().flatten());
+    errors.fold(None, Option::or).map_or(Ok(value), Err)
+}
+
+fn device_error(error: impl ToString) -> Error {
+    Error::Device { reason: error.to_string() }
+}
+
+fn create_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+    let descriptor = wgpu::BufferDescriptor { label: Some("sprag"), size, usage, mapped_at_creation: false };
+    catching(device, || device.create_buffer(&descriptor)).map_err(|error| match error {
+        wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory { bytes: size },
+        other => device_error(other),
+    })
+}

@@ -1,0 +1,87 @@
+//! Status records: a count and a fault each, all in one buffer. `shaders/faults.wgsl` writes them.
+//!
+//! A record is zero when it is taken. One that comes back waits for the batch that may still use it
+//! to be submitted, and is zeroed at the start of the batch that takes it next.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::backend::fault::Fault;
+
+pub(super) const RECORD_WORDS: u32 = 16;
+pub(super) const RECORD_BYTES: u64 = 4 * RECORD_WORDS as u64;
+
+#[derive(Default)]
+pub(super) struct Records(Arc<Mutex<Ledger>>);
+
+#[derive(Default)]
+struct Ledger {
+    issued: u32,
+    free: Vec<u32>,
+    returned: Vec<u32>,
+    to_zero: Vec<u32>,
+}
+
+/// A shared lease on one record.
+#[derive(Clone)]
+pub(crate) struct Record(Arc<Lease>);
+
+struct Lease {
+    index: u32,
+    home: Arc<Mutex<Ledger>>,
+}
+
+impl Records {
+    pub fn take(&self) -> Record {
+        let ledger = &mut *self.0.lock();
+        let reused = ledger.free.pop();
+        ledger.to_zero.extend(reused);
+        let index = reused.unwrap_or(ledger.issued);
+        ledger.issued = ledger.issued.max(index + 1);
+        Record(Arc::new(Lease { index, home: self.0.clone() }))
+    }
+
+    /// The size of a buffer that holds every record so far.
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.0.lock().issued) * RECORD_BYTES
+    }
+
+    /// Ends a batch. Returns the ranges of bytes, as start and size, to zero before it runs.
+    pub fn end_batch(&self) -> Vec<(u64, u64)> {
+        let Ledger { free, returned, to_zero, .. } = &mut *self.0.lock();
+        free.append(returned);
+        free.sort_unstable();
+        to_zero.sort_unstable();
+        let runs = to_zero.chunk_by(|a, b| a + 1 == *b);
+        let ranges = runs.map(|run| (u64::from(run[0]) * RECORD_BYTES, run.len() as u64 * RECORD_BYTES));
+        let ranges = ranges.collect();
+        to_zero.clear();
+        ranges
+    }
+}
+
+impl Record {
+    /// Its first word in the buffer, which is its count.
+    pub(super) fn word(&self) -> u32 {
+        self.0.index * RECORD_WORDS
+    }
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.home.lock().returned.push(self.index);
+    }
+}
+
+/// The fault in a record that has been read back.
+pub(super) fn fault(record: &[u32]) -> Option<Fault> {
+    let field = |k: usize| u32::from_le_bytes(std::array::from_fn(|byte| record[3 + 4 * k + byte] as u8));
+    (record[1] != 0).then(|| Fault { item: !record[1], site: field(0), found: field(1), limit: field(2) })
+}

@@ -1,0 +1,150 @@
+//! The segmented primitives as launches, and the partitions of segments that they work from.
+
+use super::launch::Launch;
+use super::skeleton::{Role, Skeleton};
+use super::{Gpu, Shape};
+use crate::Result;
+use crate::backend::{Allocate, Builder, Closure, Column, Extent, Fold, Segments, storer};
+use crate::ir::{Builtin, Place, Type};
+
+/// The partitions of one set of segments, by the shape of their tiles.
+#[derive(Default)]
+pub(crate) struct Partitions(Vec<(Shape, Partition)>);
+
+/// What `shaders/partition_items.wgsl` and `partition_tiles.wgsl` write, all in one buffer.
+#[derive(Clone)]
+struct Partition {
+    tiles: u32,
+    row_ends: Column,
+    block_row: Column,
+    tile_row: Column,
+    tile_item: Column,
+    tile_is_short: Column,
+}
+
+impl Partition {
+    /// Gives a launch what `shaders/rows.wgsl` needs.
+    fn index<'a>(&'a self, launch: Launch<'a>, segments: &'a Segments) -> Launch<'a> {
+        launch.reads("offset", &segments.offsets).reads("row_ends", &self.row_ends).reads("block_row", &self.block_row)
+    }
+}
+
+impl Gpu {
+    pub(super) fn segmented_for_each(&self, segments: &Segments, body: &Closure) -> Result<()> {
+        // Any partition has the index by item, and this is the one that reductions most often share.
+        let partition = self.partition(segments, self.segmented_shape(&[Type::U32], [])?)?;
+        let shape = self.fit_run(self.tuning.for_each, [body]);
+        let launch = Launch::new(Skeleton::SegmentedForEach, shape, &segments.items);
+        self.launch(partition.index(launch, segments).function(Role::BODY, body))
+    }
+
+    pub(super) fn segmented_reduce(&self, segments: &Segments, fold: &Fold) -> Result<()> {
+        let types = fold.monoid.types();
+        let shape = self.segmented_shape(&types, [&fold.input, &fold.monoid.combine])?;
+        let partition = self.partition(segments, shape)?;
+        let parts = self.interleaved(&types.repeat(2), partition.tiles)?;
+        let (heads, tails) = parts.split_at(types.len());
+        let (head, tail) = (storer(heads, 1), storer(tails, 1));
+
+        let launch = Launch { groups: partition.tiles, ..Launch::new(Skeleton::SegmentedReduce, shape, &segments.rows) };
+        let launch = partition
+            .index(launch, segments)
+            .reads("tile_row", &partition.tile_row)
+            .reads("tile_item", &partition.tile_item)
+            .reads("tile_is_short", &partition.tile_is_short)
+            .constant("SHORT_ROWS", self.tuning.short_rows)
+            .monoid(&fold.monoid)
+            .function(Role::ROW_INPUT, &fold.input)
+            .function(Role::OUTPUT, &fold.output)
+            .function(Role::HEAD, &head)
+            .function(Role::TAIL, &tail);
+        self.launch(launch)?;
+        if partition.tiles > 1 {
+            self.scan(&Extent::exactly(partition.tiles), &join_tiles(fold, &partition.tile_row, heads, tails))?;
+        }
+        Ok(())
+    }
+
+    /// The largest tile whose row totals fit in workgroup memory.
+    fn segmented_shape<const N: usize>(&self, types: &[Type], closures: [&Closure; N]) -> Result<Shape> {
+        let bytes = |shape: Shape| (element_bytes(types) * shape.tile() / 32) * 33 + (element_bytes(types) + 4) * shape.threads;
+        self.fit_workgroup_memory(self.fit_run(self.tuning.segmented, closures), bytes)
+    }
+
+    /// Shrinks a tile, and as a last resort its workgroup, until it needs no more `bytes` than there are.
+    pub(super) fn fit_workgroup_memory(&self, shape: Shape, bytes: impl Fn(Shape) -> u32) -> Result<Shape> {
+        let shape = shape.shrink_until(|shape| self.check_workgroup_memory(bytes(shape)).is_ok());
+        let narrower = self.fit_threads(Shape { threads: shape.threads / 2, ..shape });
+        match self.check_workgroup_memory(bytes(shape)) {
+            Err(_) if narrower != shape => self.fit_workgroup_memory(narrower, bytes),
+            fits => fits.map(|()| shape),
+        }
+    }
+
+    fn partition(&self, segments: &Segments, shape: Shape) -> Result<Partition> {
+        let Partitions(known) = &mut *segments.partitions.lock();
+        if let Some((_, partition)) = known.iter().find(|(known, _)| *known == shape) {
+            return Ok(partition.clone());
+        }
+        let steps = shape.tile() - 4 * shape.quads;
+        let tiles = (segments.rows.capacity + segments.items.capacity).div_ceil(steps).max(1);
+        let (blocks, cuts) = (segments.items.capacity / 32 + 2, tiles + 1);
+        let all = self.column(Type::U32, 2 * blocks + 3 * cuts)?;
+        let partition = Partition {
+            tiles,
+            row_ends: all.view(0, 1),
+            block_row: all.view(blocks, 1),
+            tile_row: all.view(2 * blocks, 3),
+            tile_item: all.view(2 * blocks + 1, 3),
+            tile_is_short: all.view(2 * blocks + 2, 3),
+        };
+
+        let launch = |skeleton, threads| {
+            Launch::new(skeleton, shape, &segments.rows).threads(threads).reads("offset", &segments.offsets)
+        };
+        let items = launch(Skeleton::PartitionItems, blocks);
+        self.launch(items.writes("row_ends", &partition.row_ends).writes("block_row", &partition.block_row))?;
+        let cut = launch(Skeleton::PartitionTiles, cuts)
+            .constant("SHORT_ROWS", self.tuning.short_rows)
+            .reads("row_ends", &partition.row_ends)
+            .writes("tile_row", &partition.tile_row)
+            .writes("tile_item", &partition.tile_item)
+            .writes("tile_is_short", &partition.tile_is_short);
+        self.launch(cut)?;
+        known.push((shape, partition.clone()));
+        Ok(partition)
+    }
+}
+
+/// An upper bound on the size of an element in workgroup memory, with its padding.
+pub(super) fn element_bytes(types: &[Type]) -> u32 {
+    (types.iter().map(|ty| ty.size()).max().unwrap_or(0) * types.len()) as u32
+}
+
+/// The scan over tiles that finishes each one's first row: the tails since the last tile to finish
+/// a row, and then its own head.
+fn join_tiles(fold: &Fold, tile_row: &Column, heads: &[Column], tails: &[Column]) -> Fold {
+    let first_row = |b: &mut Builder| {
+        let tile = b.index();
+        let (first, end) = (b.load(tile_row, tile), b.load(&tile_row.view(1, 1), tile));
+        (tile, first, b.apply(Builtin::Lt, &[first, end]))
+    };
+    let input = Builder::build(|b| {
+        let (tile, _, finishes) = first_row(b);
+        [b.load_all(tails, tile), vec![finishes]].concat()
+    });
+    let monoid = fold.monoid.restarting();
+    let output = Builder::effect(|b| {
+        let prefixes = b.args(&monoid.types().repeat(2));
+        let (tile, row, finishes) = first_row(b);
+        let zero = b.constant(Type::U32, 0);
+        let is_later = b.apply(Builtin::Lt, &[zero, tile]);
+        let has_head = b.apply(Builtin::And, &[finishes, is_later]);
+        b.when(has_head, |b| {
+            let parts = [&prefixes[..heads.len()], &b.load_all(heads, tile)].concat();
+            let total = b.inline(&fold.monoid.combine, Place::Here, &parts);
+            b.inline(&fold.output, Place::Index(row), &total);
+        });
+    });
+    Fold { input, monoid, output }
+}

@@ -1,0 +1,59 @@
+//! Waiting for submitted work. wgpu runs its callbacks only while somebody polls the device.
+
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, OnceLock};
+
+use super::device_error;
+use crate::Result;
+
+#[derive(Clone)]
+pub(super) struct Waiter {
+    device: wgpu::Device,
+    /// To a thread that waits on behalf of futures. It starts with the first, and ends with the device.
+    thread: Arc<OnceLock<Result<Sender<wgpu::SubmissionIndex>>>>,
+}
+
+/// A batch that has been submitted.
+pub(crate) struct Submission {
+    waiter: Waiter,
+    index: wgpu::SubmissionIndex,
+}
+
+impl Waiter {
+    pub fn new(device: wgpu::Device) -> Self {
+        Self { device, thread: Arc::default() }
+    }
+
+    pub fn watch(&self, index: wgpu::SubmissionIndex) -> Submission {
+        Submission { waiter: self.clone(), index }
+    }
+
+    fn spawn(&self) -> Result<Sender<wgpu::SubmissionIndex>> {
+        let (device, (sender, indices)) = (self.device.clone(), channel());
+        // A failure reaches the future through its own callback.
+        let work = move || indices.into_iter().for_each(|index| _ = wait(&device, index));
+        std::thread::Builder::new().name("sprag waiter".into()).spawn(work).map_err(device_error)?;
+        Ok(sender)
+    }
+}
+
+impl Submission {
+    pub fn wait(self) -> Result<()> {
+        wait(&self.waiter.device, self.index)
+    }
+
+    /// Runs the callbacks of whatever has finished.
+    pub fn poll(&self) -> Result<()> {
+        self.waiter.device.poll(wgpu::PollType::Poll).map(drop).map_err(device_error)
+    }
+
+    pub fn wait_in_background(self) -> Result<()> {
+        let thread = self.waiter.thread.get_or_init(|| self.waiter.spawn());
+        thread.as_ref().map_err(Clone::clone)?.send(self.index).map_err(device_error)
+    }
+}
+
+fn wait(device: &wgpu::Device, index: wgpu::SubmissionIndex) -> Result<()> {
+    let until_done = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
+    device.poll(until_done).map(drop).map_err(device_error)
+}

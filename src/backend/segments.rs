@@ -1,0 +1,25 @@
+//! The division of items into rows.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{Column, Extent, gpu};
+
+/// Row `r` holds the items from `offsets[r]` up to `offsets[r + 1]`.
+///
+/// The offsets are contiguous `u32`s that start at zero, never fall, and end at the number of items.
+#[derive(Clone)]
+pub(crate) struct Segments {
+    pub offsets: Column,
+    pub rows: Extent,
+    pub items: Extent,
+    /// What a GPU has worked out from the offsets, kept for the next command.
+    pub(super) partitions: Arc<Mutex<gpu::Partitions>>,
+}
+
+impl Segments {
+    pub fn new(offsets: Column, rows: Extent, items: Extent) -> Self {
+        Self { offsets, rows, items, partitions: Arc::default() }
+    }
+}

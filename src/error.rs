@@ -1,0 +1,197 @@
+//! The one error type of the crate.
+
+use std::panic::Location;
+use std::path::PathBuf;
+
+use crate::io::matrix_market::ParseError;
+use crate::ir::Type;
+
+/// A place in the user's source code.
+pub type SourceLine = &'static Location<'static>;
+
+/// The result of anything in sprag that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Everything that can go wrong.
+///
+/// What the host can see is reported by the call that runs the work. What only a kernel can see,
+/// such as an index out of range, is reported when the result, or anything computed from it, is
+/// read. Neither harms the device or other arrays.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A kernel read an array at an index past its end.
+    #[error("{at}: index {index} is out of range for length {len}{}", for_item(*.item))]
+    IndexOutOfRange {
+        /// The offending index.
+        index: usize,
+        /// The length that it was checked against.
+        len: usize,
+        /// The lowest item whose kernel did so. Operators run for no item in particular.
+        item: Option<usize>,
+        /// The read.
+        at: SourceLine,
+    },
+
+    /// Two things that must be equally long are not.
+    #[error("{at}: expected a length of {expected}, found {found}")]
+    LengthMismatch {
+        /// The length that the operation needs.
+        expected: usize,
+        /// The length that it was given.
+        found: usize,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// Two ragged arrays that must have the same rows do not.
+    #[error("{at}: expected {expected} items in row {row}, found {found}")]
+    RowMismatch {
+        /// The first row that differs.
+        row: usize,
+        /// Its length in the first array.
+        expected: usize,
+        /// Its length in the second.
+        found: usize,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// An argument is outside what the operation accepts.
+    #[error("{at}: {problem}")]
+    InvalidArgument {
+        /// What was found and what was expected.
+        problem: String,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// An [`Expr`](crate::Expr) was used outside the closure or branch that made it.
+    #[error("{at}: an `Expr` was used outside the closure or branch that made it")]
+    EscapedExpr {
+        /// The call that was given the closure.
+        at: SourceLine,
+    },
+
+    /// An operation was given arrays from two devices.
+    #[error("{at}: these arrays are on different devices")]
+    WrongDevice {
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A kernel uses a type that the device cannot compute with.
+    #[error(
+        "{at}: this device cannot compute with {ty}: 64-bit integers need the wgpu feature \
+         SHADER_INT64, and f64 needs SHADER_F64 as well"
+    )]
+    UnsupportedType {
+        /// The type.
+        ty: Type,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// The work is larger than sprag or the device allows.
+    #[error("{needed} is past the limit of {allowed} ({limit})")]
+    Limit {
+        /// What is limited: a field of [`wgpu::Limits`], or a limit of sprag's own.
+        limit: &'static str,
+        /// What the work needs.
+        needed: u64,
+        /// The most that is allowed.
+        allowed: u64,
+    },
+
+    /// An allocation failed.
+    #[error("out of memory allocating {bytes} bytes")]
+    OutOfMemory {
+        /// Its size.
+        bytes: u64,
+    },
+
+    /// On the checked backend, the GPU and the CPU gave different answers.
+    #[error("{at}: {primitive} gave {gpu} on the GPU and {cpu} on the CPU at index {index}")]
+    Mismatch {
+        /// The primitive that was running.
+        primitive: &'static str,
+        /// The first index of the result that differs.
+        index: usize,
+        /// What the GPU gave.
+        gpu: String,
+        /// What the CPU gave.
+        cpu: String,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// `SPRAG_BACKEND` names no backend.
+    #[error("SPRAG_BACKEND is {name:?}, expected cpu, gpu or checked")]
+    UnknownBackend {
+        /// The variable's value.
+        name: String,
+    },
+
+    /// No GPU could be opened.
+    #[error("no usable GPU adapter: {reason}")]
+    NoAdapter {
+        /// What wgpu reported.
+        reason: String,
+    },
+
+    /// The GPU or its driver failed.
+    #[error("the GPU failed: {reason}")]
+    Device {
+        /// What wgpu reported.
+        reason: String,
+    },
+
+    /// A kernel was refused by a validator or by the driver.
+    #[error("a kernel did not compile: {reason}")]
+    Compile {
+        /// The diagnostic.
+        reason: String,
+    },
+
+    /// A file could not be opened.
+    #[error("{}: {reason}", .path.display())]
+    Open {
+        /// The file.
+        path: PathBuf,
+        /// The kind of failure.
+        kind: std::io::ErrorKind,
+        /// What the system reported.
+        reason: String,
+    },
+
+    /// A Matrix Market file is malformed.
+    #[error("{}: {error}", .path.display())]
+    MatrixMarket {
+        /// The file.
+        path: PathBuf,
+        /// The line, and what is wrong with it.
+        error: Box<ParseError>,
+    },
+}
+
+impl Error {
+    /// Fails with [`Error::Limit`] if `needed` is more than `allowed`.
+    pub(crate) fn check_limit(limit: &'static str, needed: u64, allowed: u64) -> Result<()> {
+        if needed <= allowed {
+            return Ok(());
+        }
+        Err(Self::Limit { limit, needed, allowed })
+    }
+
+    /// Fails with [`Error::LengthMismatch`] unless the lengths are equal.
+    pub(crate) fn check_length(expected: usize, found: usize, at: SourceLine) -> Result<()> {
+        if expected == found {
+            return Ok(());
+        }
+        Err(Self::LengthMismatch { expected, found, at })
+    }
+}
+
+fn for_item(item: Option<usize>) -> String {
+    item.map_or_else(String::new, |item| format!(", at item {item}"))
+}

@@ -1,0 +1,3 @@
+//! Reading files onto a device.
+
+pub mod matrix_market;

@@ -1,0 +1,279 @@
+//! Builds functions, merging equal subexpressions and dropping what nothing needs.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use super::{Builtin, Closure, ColumnUse, Function, Inst, Op, Operands, Param, Type, Typed, Value};
+
+/// Where an inlined closure is evaluated: what its [`Op::Index`] becomes.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    /// At the item, and in the row, of the function being built.
+    Here,
+    /// At another index.
+    Index(Value),
+}
+
+/// A function under construction, over columns of type `C`.
+pub(crate) struct Builder<C> {
+    function: Function,
+    columns: Vec<C>,
+    params: Vec<Param>,
+    param_slots: FxHashMap<u64, usize>,
+    known: FxHashMap<Inst, Value>,
+    /// The `If` of each instruction's innermost region.
+    regions: Vec<Option<Value>>,
+    open: Vec<Value>,
+}
+
+impl<C: Typed> Builder<C> {
+    pub fn new() -> Self {
+        Self {
+            function: Function::default(),
+            columns: Vec::new(),
+            params: Vec::new(),
+            param_slots: FxHashMap::default(),
+            known: FxHashMap::default(),
+            regions: Vec::new(),
+            open: Vec::new(),
+        }
+    }
+
+    /// The closure that returns what `body` does.
+    pub fn build(body: impl FnOnce(&mut Self) -> Vec<Value>) -> Closure<C> {
+        let mut builder = Self::new();
+        let results = body(&mut builder);
+        builder.finish(results)
+    }
+
+    /// A closure that is run for its stores.
+    pub fn effect(body: impl FnOnce(&mut Self)) -> Closure<C> {
+        Self::build(|b| {
+            body(b);
+            Vec::new()
+        })
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.function.type_of(value)
+    }
+
+    /// Whether `value`'s region is still open.
+    pub fn is_visible(&self, value: Value) -> bool {
+        self.regions[value.index()].is_none_or(|region| self.open.contains(&region))
+    }
+
+    /// Adds any instruction, or finds an equal one.
+    pub fn push(&mut self, op: Op, ty: Option<Type>, operands: &[Value]) -> Value {
+        let inst = Inst { op, ty, operands: Operands::from_slice(operands) };
+        let value = Value(self.function.insts.len() as u32);
+        match op {
+            Op::Store(_) => self.known.retain(|inst, _| !matches!(inst.op, Op::Load(_))),
+            Op::Var | Op::Get | Op::Set | Op::If | Op::End => {}
+            _ => match self.known.get(&inst) {
+                Some(&equal) if self.is_visible(equal) => return equal,
+                _ => _ = self.known.insert(inst.clone(), value),
+            },
+        }
+        self.regions.push(self.open.last().copied());
+        self.function.insts.push(inst);
+        match op {
+            Op::If => self.open.push(value),
+            Op::End => _ = self.open.pop(),
+            _ => {}
+        }
+        value
+    }
+
+    pub fn index(&mut self) -> Value {
+        self.push(Op::Index, Some(Type::U32), &[])
+    }
+
+    pub fn row(&mut self) -> Value {
+        self.push(Op::Row, Some(Type::U32), &[])
+    }
+
+    /// Declares the function's next argument.
+    pub fn arg(&mut self, ty: Type) -> Value {
+        self.function.args.push(ty);
+        self.push(Op::Arg(self.function.args.len() - 1), Some(ty), &[])
+    }
+
+    pub fn args(&mut self, types: &[Type]) -> Vec<Value> {
+        types.iter().map(|&ty| self.arg(ty)).collect()
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.push(Op::Const(bits), Some(ty), &[])
+    }
+
+    pub fn param(&mut self, ty: Type, bits: u64) -> Value {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        self.capture(ty, Param { id, bits })
+    }
+
+    /// A `u32` parameter.
+    pub fn number(&mut self, number: u32) -> Value {
+        self.param(Type::U32, number.into())
+    }
+
+    fn capture(&mut self, ty: Type, param: Param) -> Value {
+        let slot = *self.param_slots.entry(param.id).or_insert(self.params.len());
+        if slot == self.params.len() {
+            self.params.push(param);
+        }
+        self.push(Op::Param(slot), Some(ty), &[])
+    }
+
+    pub fn apply(&mut self, builtin: Builtin, operands: &[Value]) -> Value {
+        let ty = builtin.signature().result(self.type_of(operands[0]));
+        self.push(Op::Apply(builtin), Some(ty), operands)
+    }
+
+    /// Applies a builtin to `a` and a constant of its type.
+    pub fn apply_const(&mut self, builtin: Builtin, a: Value, bits: u64) -> Value {
+        let b = self.constant(self.type_of(a), bits);
+        self.apply(builtin, &[a, b])
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.push(Op::Select, Some(self.type_of(if_true)), &[condition, if_true, if_false])
+    }
+
+    pub fn cast(&mut self, a: Value, to: Type) -> Value {
+        self.convert(Op::Cast, a, to)
+    }
+
+    pub fn bitcast(&mut self, a: Value, to: Type) -> Value {
+        self.convert(Op::Bitcast, a, to)
+    }
+
+    fn convert(&mut self, op: Op, a: Value, to: Type) -> Value {
+        if self.type_of(a) == to { a } else { self.push(op, Some(to), &[a]) }
+    }
+
+    fn column_slot(&mut self, column: &C) -> usize {
+        self.columns.iter().position(|known| known == column).unwrap_or_else(|| {
+            self.columns.push(column.clone());
+            self.columns.len() - 1
+        })
+    }
+
+    pub fn load(&mut self, column: &C, index: Value) -> Value {
+        let slot = self.column_slot(column);
+        self.push(Op::Load(slot), Some(column.ty()), &[index])
+    }
+
+    pub fn store(&mut self, column: &C, index: Value, value: Value) {
+        let slot = self.column_slot(column);
+        self.push(Op::Store(slot), None, &[index, value]);
+    }
+
+    pub fn load_all(&mut self, columns: &[C], index: Value) -> Vec<Value> {
+        columns.iter().map(|column| self.load(column, index)).collect()
+    }
+
+    pub fn store_all(&mut self, columns: &[C], index: Value, values: &[Value]) {
+        for (column, &value) in columns.iter().zip(values) {
+            self.store(column, index, value);
+        }
+    }
+
+    /// Runs `body` only where `condition` holds.
+    pub fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+        self.push(Op::If, None, &[condition]);
+        body(self);
+        self.push(Op::End, None, &[]);
+    }
+
+    /// Adds one of `closure`'s instructions with new operands, capturing what it refers to.
+    pub fn copy(&mut self, closure: &Closure<C>, inst: &Inst, operands: &[Value]) -> Value {
+        let op = match inst.op {
+            Op::Param(k) => return self.capture(closure.function.params[k], closure.params[k]),
+            Op::Load(k) => Op::Load(self.column_slot(&closure.columns[k])),
+            Op::Store(k) => Op::Store(self.column_slot(&closure.columns[k])),
+            op => op,
+        };
+        self.push(op, inst.ty, operands)
+    }
+
+    /// Adds all of `closure`'s instructions, and returns its results.
+    pub fn inline(&mut self, closure: &Closure<C>, place: Place, args: &[Value]) -> Vec<Value> {
+        let mut values: Vec<Value> = Vec::with_capacity(closure.function.insts.len());
+        for inst in &closure.function.insts {
+            values.push(match (inst.op, place) {
+                (Op::Index, Place::Index(value)) => value,
+                (Op::Arg(k), _) => args[k],
+                _ => self.copy(closure, inst, &rename(&inst.operands, &values)),
+            });
+        }
+        rename(&closure.function.results, &values).into_vec()
+    }
+
+    /// The finished closure, holding only what its results and effects need.
+    pub fn finish(self, results: Vec<Value>) -> Closure<C> {
+        let live = self.live(&results);
+        let mut function = Function { args: self.function.args, ..Function::default() };
+        let (mut columns, mut params) = (Vec::<C>::new(), Vec::new());
+        let mut column_slots = vec![None; self.columns.len()];
+        let mut names = Vec::with_capacity(live.len());
+        for (mut inst, live) in self.function.insts.into_iter().zip(live) {
+            names.push(Value(function.insts.len() as u32));
+            if !live {
+                continue;
+            }
+            let written = matches!(inst.op, Op::Store(_));
+            match &mut inst.op {
+                Op::Param(k) => {
+                    params.push(self.params[*k]);
+                    function.params.extend(inst.ty);
+                    *k = params.len() - 1;
+                }
+                Op::Load(k) | Op::Store(k) => {
+                    let column = &self.columns[*k];
+                    *k = *column_slots[*k].get_or_insert_with(|| {
+                        function.columns.push(ColumnUse { ty: column.ty(), written });
+                        columns.push(column.clone());
+                        columns.len() - 1
+                    });
+                    function.columns[*k].written |= written;
+                }
+                _ => {}
+            }
+            inst.operands = rename(&inst.operands, &names);
+            function.insts.push(inst);
+        }
+        function.results = rename(&results, &names).into_vec();
+        Closure { function: Arc::new(function), columns, params }
+    }
+
+    fn live(&self, results: &[Value]) -> Vec<bool> {
+        let insts = &self.function.insts;
+        let mut live = vec![false; insts.len()];
+        results.iter().for_each(|v| live[v.index()] = true);
+        for (k, inst) in insts.iter().enumerate().rev() {
+            live[k] |= match inst.op {
+                Op::Store(_) | Op::Check => true,
+                Op::Set => live[inst.operands[0].index()],
+                _ => false,
+            };
+            if live[k] {
+                let needed = inst.operands.iter().chain(&self.regions[k]);
+                needed.for_each(|v| live[v.index()] = true);
+            }
+        }
+        for (k, region) in self.regions.iter().enumerate() {
+            if let (Op::End, Some(region)) = (insts[k].op, region) {
+                live[k] = live[region.index()];
+            }
+        }
+        live
+    }
+}
+
+fn rename(values: &[Value], names: &[Value]) -> Operands {
+    values.iter().map(|v| names[v.index()]).collect()
+}

@@ -1,0 +1,61 @@
+//! Checks that a function is well typed and well nested. Backends do so before they compile one.
+
+use super::{Function, Inst, Op, Type, Value};
+use crate::{Error, Result};
+
+impl Function {
+    pub fn validate(&self) -> Result<()> {
+        let invalid = |what: String| Error::Compile { reason: format!("{what} is invalid in\n{self}") };
+        let mut visible = Vec::with_capacity(self.insts.len());
+        let mut open = Vec::new();
+        let usable = |values: &[Value], visible: &[bool]| {
+            values.iter().all(|v| visible.get(v.index()) == Some(&true))
+        };
+        for (k, inst) in self.insts.iter().enumerate() {
+            if !usable(&inst.operands, &visible) || !self.is_well_typed(inst) {
+                return Err(invalid(format!("instruction {k}")));
+            }
+            visible.push(inst.ty.is_some());
+            match inst.op {
+                Op::If => open.push(k),
+                Op::End => {
+                    let start = open.pop().ok_or_else(|| invalid(format!("the end at {k}")))?;
+                    visible[start..].fill(false);
+                }
+                _ => {}
+            }
+        }
+        if !open.is_empty() || !usable(&self.results, &visible) {
+            return Err(invalid("the return".into()));
+        }
+        Ok(())
+    }
+
+    fn is_well_typed(&self, inst: &Inst) -> bool {
+        use Type::{Bool, U32};
+        let operands: Vec<Type> = inst.operands.iter().map(|&v| self.type_of(v)).collect();
+        let column = |k: usize| self.columns.get(k).map(|column| column.ty);
+        let names_var = || self.inst(inst.operands[0]).op == Op::Var;
+        match (inst.op, &operands[..], inst.ty) {
+            (Op::Index | Op::Row, [], Some(U32))
+            | (Op::Const(_) | Op::Var, [], Some(_))
+            | (Op::Check, [Bool, U32, U32, U32, U32], None)
+            | (Op::If, [Bool], None)
+            | (Op::End, [], None) => true,
+            (Op::Arg(k), [], Some(ty)) => self.args.get(k) == Some(&ty),
+            (Op::Param(k), [], Some(ty)) => self.params.get(k) == Some(&ty),
+            (Op::Apply(builtin), &[a, ..], Some(ty)) => {
+                let signature = builtin.signature();
+                builtin.wgsl(a).is_some()
+                    && operands == vec![a; signature.arity()]
+                    && ty == signature.result(a)
+            }
+            (Op::Select, &[Bool, a, b], Some(ty)) => a == ty && b == ty,
+            (Op::Cast, [_], Some(ty)) => ty != Bool,
+            (Op::Bitcast, &[a], Some(ty)) => a.size() == ty.size() && a != Bool && ty != Bool,
+            (Op::Load(k), [U32], Some(ty)) | (Op::Store(k), &[U32, ty], None) => column(k) == Some(ty),
+            (Op::Get, &[var], Some(ty)) | (Op::Set, &[var, ty], None) => var == ty && names_var(),
+            _ => false,
+        }
+    }
+}

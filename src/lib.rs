@@ -1,0 +1,29 @@
+#![doc = include_str!("../README.md")]
+
+mod array;
+mod backend;
+mod device;
+mod error;
+pub mod io;
+mod ir;
+mod ragged;
+mod sparse;
+mod trace;
+
+pub use array::{Array, Operand, Prefix, Scalar};
+pub use backend::checked::{Tolerance, Validation};
+pub use backend::gpu::{Shape, Tuning};
+pub use backend::{Kernel, Pending};
+pub use device::Device;
+pub use error::{Error, Result, SourceLine};
+pub use ir::Type;
+pub use ragged::Ragged;
+pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
+pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
+pub use trace::{Max, Min, Operator, Product, Sum, operator};
+pub use {ndarray, wgpu};
+
+/// The snippets in the manual run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;

@@ -1,0 +1,108 @@
+//! The traces in progress on this thread. They form a stack, since a closure may run other work.
+//!
+//! Operators cannot return errors, so a trace keeps its first one and carries on with dead handles.
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::backend::{Builder, Closure, NO_ITEM};
+use crate::error::SourceLine;
+use crate::ir::{Type, Value};
+use crate::{Error, Result};
+
+/// A value of one trace. It cannot leave its thread.
+#[derive(Clone, Copy, Debug)]
+pub struct Handle {
+    trace: u64,
+    value: Value,
+    thread: PhantomData<*const ()>,
+}
+
+impl Handle {
+    /// Belongs to no trace, so that any use of it is an error.
+    const DEAD: Self = Self { trace: 0, value: Value(0), thread: PhantomData };
+}
+
+pub(crate) struct Trace {
+    pub builder: Builder,
+    id: u64,
+    has_index: bool,
+    error: Option<Error>,
+    at: SourceLine,
+}
+
+thread_local! {
+    static TRACES: RefCell<Vec<Trace>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Takes the innermost trace off the stack, even if its closure panics.
+struct Pop;
+
+impl Drop for Pop {
+    fn drop(&mut self) {
+        TRACES.with_borrow_mut(Vec::pop);
+    }
+}
+
+impl Trace {
+    /// The item to blame for a fault.
+    pub fn item(&mut self) -> Value {
+        if self.has_index { self.builder.index() } else { self.builder.constant(Type::U32, NO_ITEM.into()) }
+    }
+
+    fn values(&self, handles: &[Handle]) -> Result<Vec<Value>> {
+        let is_usable = |handle: &Handle| handle.trace == self.id && self.builder.is_visible(handle.value);
+        let values = handles.iter().map(|handle| is_usable(handle).then_some(handle.value));
+        values.collect::<Option<_>>().ok_or(Error::EscapedExpr { at: self.at })
+    }
+
+    fn handles(&self, values: Vec<Value>) -> Vec<Handle> {
+        values.into_iter().map(|value| Handle { trace: self.id, value, thread: PhantomData }).collect()
+    }
+}
+
+/// Traces `body` on the values that `inputs` builds. `has_index` says whether it runs for an item.
+pub(crate) fn trace(
+    at: SourceLine,
+    has_index: bool,
+    inputs: impl FnOnce(&mut Builder) -> Vec<Value>,
+    body: impl FnOnce(&mut Handles) -> Vec<Handle>,
+) -> Result<Closure> {
+    static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+    let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+    let mut trace = Trace { builder: Builder::new(), id, has_index, error: None, at };
+    let inputs = inputs(&mut trace.builder);
+    let inputs = trace.handles(inputs);
+
+    TRACES.with_borrow_mut(|traces| traces.push(trace));
+    let _pop = Pop;
+    let results = body(&mut Handles(inputs.into_iter()));
+    TRACES.with_borrow_mut(|traces| {
+        let trace = traces.last_mut().expect("inner traces have ended");
+        let results = trace.error.take().map_or_else(|| trace.values(&results), Err)?;
+        Ok(std::mem::replace(&mut trace.builder, Builder::new()).finish(results))
+    })
+}
+
+/// Handles to take one by one. After an error they are dead, so that there are always enough.
+pub struct Handles(std::vec::IntoIter<Handle>);
+
+impl Handles {
+    pub(crate) fn take(&mut self) -> Handle {
+        self.0.next().unwrap_or(Handle::DEAD)
+    }
+}
+
+/// Adds to the innermost trace, and returns the results of `build`.
+pub(crate) fn with(
+    operands: &[Handle],
+    build: impl FnOnce(&mut Trace, &[Value]) -> Result<Vec<Value>>,
+) -> Handles {
+    let handles = TRACES.with_borrow_mut(|traces| {
+        let trace = traces.last_mut().filter(|trace| trace.error.is_none())?;
+        let results = trace.values(operands).and_then(|values| build(trace, &values));
+        results.map(|values| trace.handles(values)).map_err(|error| trace.error = Some(error)).ok()
+    });
+    Handles(handles.unwrap_or_default().into_iter())
+}

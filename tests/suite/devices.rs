@@ -1,0 +1,77 @@
+//! The devices that tests run on. Each test has one of its own, over a shared wgpu device.
+
+use sprag::{Device, Shape, Tolerance, Tuning, wgpu};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Cpu,
+    Hardware,
+    Software,
+    /// With no optional features, and wgpu's downlevel limits: four storage buffers.
+    Portable,
+    /// With tiles so small that short inputs take several levels of them, and scans that never wait.
+    Tiny,
+    Checked,
+}
+
+impl Kind {
+    pub const ALL: &[Self] = &[Self::Cpu, Self::Hardware, Self::Software, Self::Portable, Self::Tiny, Self::Checked];
+    /// The rows of the tuning table.
+    pub const TABLE: &[Self] = &[Self::Hardware, Self::Software, Self::Portable];
+}
+
+type Gpu = (wgpu::Device, wgpu::Queue);
+
+pub struct Devices(Result<[Gpu; 2], String>);
+
+impl Devices {
+    pub fn open() -> Self {
+        Self(pollster::block_on(request()).map_err(|error| error.to_string()))
+    }
+
+    /// Why there is no GPU.
+    pub fn problem(&self) -> Option<&String> {
+        self.0.as_ref().err()
+    }
+
+    pub fn make(&self, kind: Kind) -> Result<Device, String> {
+        let tuned = |which: usize, tuning| {
+            let (device, queue) = self.0.as_ref()?[which].clone();
+            Device::from_wgpu_tuned(device, queue, tuning).map_err(|error| error.to_string())
+        };
+        match kind {
+            Kind::Cpu => Ok(Device::cpu()),
+            Kind::Hardware => tuned(0, Tuning::HARDWARE),
+            Kind::Software => tuned(0, Tuning::SOFTWARE),
+            Kind::Portable => tuned(1, Tuning::PORTABLE),
+            Kind::Tiny => tuned(0, tiny()),
+            Kind::Checked => {
+                let own = Tuning::for_device(&self.0.as_ref()?[0].0);
+                tuned(0, own)?.to_checked(Tolerance::default()).map_err(|error| error.to_string())
+            }
+        }
+    }
+}
+
+fn tiny() -> Tuning {
+    let (mut tuning, shape) = (Tuning::HARDWARE, Shape::new(16, 1, 2));
+    (tuning.for_each, tuning.reduce, tuning.scan, tuning.segmented, tuning.sort) = (shape, shape, shape, shape, shape);
+    (tuning.patience, tuning.short_rows) = (0, 0);
+    tuning
+}
+
+async fn request() -> Result<[Gpu; 2], Box<dyn std::error::Error>> {
+    use wgpu::Features;
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let adapter = instance.request_adapter(&options).await?;
+    let info = adapter.get_info();
+    eprintln!("testing on {} ({}), subgroups of {}", info.name, info.driver_info, info.subgroup_min_size);
+    let full = wgpu::DeviceDescriptor {
+        required_features: adapter.features() & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
+        required_limits: adapter.limits(),
+        ..Default::default()
+    };
+    let bare = wgpu::DeviceDescriptor { required_limits: wgpu::Limits::downlevel_defaults(), ..Default::default() };
+    Ok([adapter.request_device(&full).await?, adapter.request_device(&bare).await?])
+}

@@ -1,0 +1,61 @@
+//! Every test body runs on every device, against an answer worked out in plain Rust.
+//!
+//! A test's name is `area::body::device`. Without a GPU adapter the GPU's tests are reported as
+//! ignored, and under CI (the variable `CI` is set) that is a failure.
+
+/// The tests of one module.
+macro_rules! tests {
+    ($($body:ident),* $(,)?) => {
+        pub(crate) const TESTS: &[crate::Test] = &[$(crate::Test { module: module_path!(), name: stringify!($body), body: $body }),*];
+    };
+}
+
+mod checked;
+mod devices;
+mod examples;
+mod faults;
+mod flat;
+mod kernels;
+mod ragged;
+mod runtime;
+mod sorting;
+mod sparse;
+mod support;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+use sprag::Device;
+
+use crate::devices::{Devices, Kind};
+
+pub(crate) struct Test {
+    module: &'static str,
+    name: &'static str,
+    body: fn(&Device) -> support::Outcome,
+}
+
+fn main() -> ExitCode {
+    let devices = Devices::open();
+    let everywhere = [faults::TESTS, flat::TESTS, kernels::TESTS, ragged::TESTS, runtime::TESTS, sorting::TESTS, sparse::TESTS];
+    let mut trials = Vec::new();
+    for (tests, kinds) in everywhere.map(|tests| (tests, Kind::ALL)).into_iter().chain([(checked::TESTS, Kind::TABLE)]) {
+        for (test, &kind) in tests.iter().flat_map(|test| kinds.iter().map(move |kind| (test, kind))) {
+            let name = format!("{}::{}::{kind:?}", test.module.trim_start_matches("suite::"), test.name);
+            let device = devices.make(kind);
+            let is_missing = device.is_err();
+            trials.push(Trial::test(name.to_lowercase(), move || Ok((test.body)(&device?)?)).with_ignored_flag(is_missing));
+        }
+    }
+    trials.extend(examples::trials(devices.problem().is_none()));
+
+    let arguments = Arguments::from_args();
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    match devices.problem() {
+        Some(problem) if !arguments.list => {
+            eprintln!("THE GPU TESTS DID NOT RUN: {problem}\n`./test.sh` installs a software adapter and runs them.\n");
+            if std::env::var_os("CI").is_some() { ExitCode::FAILURE } else { conclusion.exit_code() }
+        }
+        _ => conclusion.exit_code(),
+    }
+}
