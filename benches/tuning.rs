@@ -75,6 +75,8 @@ fn vary(tunings: Vec<(String, Tuning)>, variation: &str) -> Outcome<Vec<(String,
                 "scan" => tuning.scan = shape()?,
                 "segmented" => tuning.segmented = shape()?,
                 "sort" => tuning.sort = shape()?,
+                "single_pass" => tuning.single_pass = value.parse()?,
+                "stage_scatters" => tuning.stage_scatters = value.parse()?,
                 "patience" => tuning.patience = value.parse()?,
                 "short_rows" => tuning.short_rows = value.parse()?,
                 "digit_bits" => tuning.digit_bits = value.parse()?,
@@ -96,7 +98,9 @@ fn time(device: &Device, work: &dyn Fn() -> sprag::Result<Array<f32>>) -> Outcom
         device.finish().wait()?;
         Ok(start.elapsed() / calls)
     };
-    let calls = Duration::from_millis(10).div_duration_f64(sample(1)?).ceil() as u32;
+    let calls = Duration::from_millis(20).div_duration_f64(sample(1)?).ceil() as u32;
+    // A card's clock takes a while to rise.
+    sample(4 * calls)?;
     let mut samples = (0..7).map(|_| sample(calls)).collect::<Outcome<Vec<_>>>()?;
     samples.sort();
     Ok(samples[3].as_secs_f64())

@@ -6,6 +6,9 @@
 //
 // Atomics are relaxed, so a value is published in 16-bit pieces that each carry their state.
 //
+// No branch here depends on the lane: after one with an atomic in it, NVIDIA's lanes may not meet
+// again before the next subgroup operation.
+//
 // Requires: `board`, zeroed: a ticket counter and then each tile's pieces; PATIENCE.
 
 const MISSING = 0u;
@@ -33,12 +36,11 @@ fn piece(tile: u32, k: u32) -> u32 {
 }
 
 fn publish(tile: u32, notice: Notice) {
-    if lane == 0u {
-        let words = to_words(notice.value);
-        for (var k = 0u; k < WORDS; k++) { // unrolled
-            atomicStore(&board[piece(tile, 2u * k)], (notice.state << 16u) | (words[k] & 0xffffu));
-            atomicStore(&board[piece(tile, 2u * k + 1u)], (notice.state << 16u) | (words[k] >> 16u));
-        }
+    let words = to_words(notice.value);
+    let half = lane % 2u;
+    for (var k = 0u; k < WORDS; k++) { // unrolled
+        let bits = (words[k] >> (16u * half)) & 0xffffu;
+        atomicStore(&board[piece(tile, 2u * k + half)], (notice.state << 16u) | bits);
     }
 }
 
@@ -70,10 +72,8 @@ fn look_back(tile: u32, n: u32) -> Element {
     var reached = tile;
     var waits = 0u;
     while reached > 0u {
-        var notice = Notice(PREFIX, identity());
-        if reached + lane >= team_size() {
-            notice = peek(reached + lane - team_size());
-        }
+        // Lanes that would look before the first tile all see that one.
+        let notice = peek(max(reached + lane, team_size()) - team_size());
         // The nearest tile that is more, or less, than a total ends this step.
         let nearest = team_max(select(4u * lane + notice.state + 1u, 0u, notice.state == TOTAL));
         let state = select(nearest % 4u - 1u, TOTAL, nearest == 0u);
@@ -81,7 +81,7 @@ fn look_back(tile: u32, n: u32) -> Element {
         if state == PREFIX {
             break;
         }
-        let taken = team_size() - nearest / 4u - u32(state == MISSING);
+        let taken = min(team_size() - nearest / 4u - u32(state == MISSING), reached);
         reached -= taken;
         waits = select(0u, waits + 1u, taken == 0u);
         if waits > PATIENCE {
@@ -96,7 +96,7 @@ fn look_back(tile: u32, n: u32) -> Element {
 fn total_before(tile: u32, tile_total: Element, n: u32) -> Element {
     var before = identity();
     if team == 0u {
-        publish(tile, Notice(TOTAL, tile_total));
+        publish(tile, Notice(select(TOTAL, PREFIX, tile == 0u), tile_total));
         before = look_back(tile, n);
         publish(tile, Notice(PREFIX, combine(before, tile_total)));
     }

@@ -24,29 +24,22 @@ fn rank(own: u32) -> u32 {
     }
     var below = 0u;
     var count = 0u;
-    var leader = 0u;
     for (var w = 0u; w < BALLOT_WORDS; w++) { // unrolled
         below += countOneBits(peers[w] & bits_below(lane, 32u * w));
         count += countOneBits(peers[w]);
-        leader = select(leader, 32u * w + firstLeadingBit(peers[w]), peers[w] != 0u);
     }
-    var earlier = 0u;
-    if lane == leader {
-        earlier = atomicAdd(&counters[team * RADIX + own], count);
-    }
-    return subgroupShuffle(earlier, leader) + below;
+    // The peers all read one count and write one count. With no branch, they stay in step.
+    let earlier = atomicLoad(&counters[team * RADIX + own]);
+    atomicStore(&counters[team * RADIX + own], earlier + count);
+    return earlier + below;
 }
 
 // Turns the counts into starts. Each of the first threads looks after one digit.
-fn lay_out(thread: u32, tile: u32) {
+fn lay_out(thread: u32, destination: u32) {
     let teams = THREADS / team_size();
     var count = 0u;
-    var destination = 0u;
-    if thread < RADIX {
-        destination = table(thread * params.groups + tile);
-        for (var other = 0u; other < teams; other++) {
-            count += atomicLoad(&counters[other * RADIX + thread]);
-        }
+    for (var other = 0u; other < teams; other++) {
+        count += atomicLoad(&counters[other * RADIX + thread % RADIX]);
     }
     var start = subgroupExclusiveAdd(count);
     if lane == team_size() - 1u {
@@ -75,6 +68,7 @@ fn main(group: Group, member: Member) {
     let live = min(n - tile * TILE, TILE);
     let first = team * team_size() * THREAD_ITEMS + lane;
 
+    let destination = table(thread % RADIX * params.groups + tile);
     var items: array<Element, THREAD_ITEMS>;
     for (var k = 0u; k < THREAD_ITEMS; k++) { // unrolled
         items[k] = input(tile * TILE + min(first + k * team_size(), live - 1u));
@@ -91,7 +85,7 @@ fn main(group: Group, member: Member) {
         ranks[k] = rank(own) * RADIX + own;
     }
     workgroupBarrier();
-    lay_out(thread, tile);
+    lay_out(thread, destination);
     workgroupBarrier();
 
     for (var k = 0u; k < THREAD_ITEMS; k++) { // unrolled

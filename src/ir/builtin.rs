@@ -148,9 +148,9 @@ builtins! {
     }
     IsNan: Predicate { [F32 F64] "is_nan_{T}({a})", |a, _| u32::from(a.is_nan()); }
 
-    Floor: Unary { [F32 F64] "floor({a})", |a, _| a.floor(); }
-    Ceil: Unary { [F32 F64] "ceil({a})", |a, _| a.ceil(); }
-    Trunc: Unary { [F32 F64] "trunc({a})", |a, _| a.trunc(); }
+    Floor: Unary { [F32 F64] "with_sign_{T}(floor({a}), {a})", |a, _| a.floor(); }
+    Ceil: Unary { [F32 F64] "with_sign_{T}(ceil({a}), {a})", |a, _| a.ceil(); }
+    Trunc: Unary { [F32 F64] "with_sign_{T}(trunc({a}), {a})", |a, _| a.trunc(); }
     Round: Unary { [F32 F64] "round_{T}({a})", |a, _| a.round(); }
     Sqrt: Unary { [F32 F64] "sqrt({a})", |a, _| a.sqrt(); }
     Exp: Unary { [F32] "exp_f32({a})", |a, _| exp(a); }

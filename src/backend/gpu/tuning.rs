@@ -59,6 +59,10 @@ pub struct Tuning {
     pub reduce: Shape,
     /// For scans.
     pub scan: Shape,
+    /// Whether a scan of elements without floats takes one pass, rather than reducing first.
+    pub single_pass: bool,
+    /// Whether a scan that scatters, such as a filter, first gives neighbouring lanes neighbouring items.
+    pub stage_scatters: bool,
     /// How many times a single-pass scan looks for a tile before it reduces that tile itself.
     pub patience: u32,
     /// For reductions of rows. It has at most 8 quads.
@@ -80,6 +84,8 @@ impl Tuning {
         for_each: Shape::new(256, 1, 2),
         reduce: Shape::new(256, 2, 4),
         scan: Shape::new(256, 1, 8),
+        single_pass: true,
+        stage_scatters: true,
         patience: 256,
         segmented: Shape::new(256, 4, 1),
         short_rows: 8,
@@ -106,6 +112,8 @@ impl Tuning {
         for_each: Shape::new(8, 2, 64),
         reduce: Shape::new(8, 4, 16),
         scan: Shape::new(8, 16, 1),
+        single_pass: true,
+        stage_scatters: false,
         patience: 64,
         segmented: Shape::new(8, 4, 16),
         short_rows: 16,

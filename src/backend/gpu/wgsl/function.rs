@@ -94,6 +94,8 @@ impl Writer<'_> {
             let stream = (is_stream && form == Form::Quad).then(|| format!("stream{k}"));
             let statement = match (inst.op, inst.ty) {
                 (Op::Var, Some(ty)) => format!("var v{k}: {ty};"),
+                // In a variable, a literal cannot make a constant expression that fails to compile.
+                (Op::Const(bits), Some(ty)) => format!("var v{k} = {};", scalar::literal(ty, bits)),
                 (_, Some(ty)) => format!("let v{k} = {};", self.expression(inst, ty, form, stream)),
                 (_, None) => self.effect(inst, form, stream),
             };
@@ -111,7 +113,6 @@ impl Writer<'_> {
             (Op::Row, ..) if form == Form::Quad => "select(rows[0], rows[k], live)".into(),
             (Op::Row, ..) => "row".into(),
             (Op::Arg(k), ..) => format!("{}{lane}.c{}", self.role.elements[k / self.element.len()], k % self.element.len()),
-            (Op::Const(bits), ..) => scalar::literal(ty, bits),
             (Op::Param(k), ..) => {
                 let before: usize = self.function.params[..k].iter().map(|ty| ty.size() / 4).sum();
                 scalar::from_words(ty, |w| word(self.first_word + before + w))

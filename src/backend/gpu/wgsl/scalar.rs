@@ -59,6 +59,12 @@ pub(super) fn cast(from: Type, to: Type, value: &str) -> String {
     if from == Type::Bool {
         return format!("{to}(u32({value}))");
     }
+    // naga extends an integer by the sign of the result's type, and Rust by that of the operand's.
+    match (from, to) {
+        (Type::U32, Type::I64) => return format!("i64(u64({value}))"),
+        (Type::I32, Type::U64) => return format!("u64(i64({value}))"),
+        _ => {}
+    }
     if !from.is_float() || to.is_float() {
         return format!("{to}({value})");
     }
