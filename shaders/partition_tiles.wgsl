@@ -1,8 +1,8 @@
 // Cuts segments into tiles of equal work by merge path: a step takes an item or finishes a row.
-// It writes where each tile starts, and whether all of its rows are short.
+// It writes where each tile starts, and what kind of rows it has.
 //
 // Requires: offset(row), row_ends(block), set_tile_row(tile, row), set_tile_item(tile, item),
-// set_tile_is_short(tile, flag); SHORT_ROWS.
+// set_tile_kind(tile, flags); SHORT_ROWS.
 
 // A tile starts reading at a whole run, which may be nearly one run early.
 const STEPS = TILE - RUN;
@@ -43,8 +43,14 @@ fn main(group: Group, @builtin(local_invocation_index) thread: u32) {
     set_tile_item(tile, start.y);
 
     var fewest_ends = 32u;
-    for (var block = (start.y + 31u) / 32u; block < stop.y / 32u; block++) {
-        fewest_ends = min(fewest_ends, countOneBits(row_ends(block)));
+    var all_ends = 0u;
+    for (var first = start.y & ~31u; first < stop.y; first += 32u) {
+        let own = bits_below(stop.y, first) & ~bits_below(start.y, first);
+        let ends = countOneBits(row_ends(first / 32u) & own);
+        fewest_ends = min(fewest_ends, select(32u, ends, own == 0xffffffffu));
+        all_ends += ends;
     }
-    set_tile_is_short(tile, u32(fewest_ends * SHORT_ROWS >= 32u));
+    let is_short = fewest_ends * SHORT_ROWS >= 32u;
+    let has_empty_rows = all_ends < stop.x - start.x;
+    set_tile_kind(tile, select(0u, IS_SHORT, is_short) | select(0u, HAS_EMPTY_ROWS, has_empty_rows));
 }

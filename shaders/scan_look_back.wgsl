@@ -74,14 +74,14 @@ fn look_back(tile: u32, n: u32) -> Element {
     while reached > 0u {
         // Lanes that would look before the first tile all see that one.
         let notice = peek(max(reached + lane, team_size()) - team_size());
-        // The nearest tile that is more, or less, than a total ends this step.
-        let nearest = team_max(select(4u * lane + notice.state + 1u, 0u, notice.state == TOTAL));
-        let state = select(nearest % 4u - 1u, TOTAL, nearest == 0u);
-        total = combine(of_last_lane(team_scan(notice.value, nearest / 4u)), total);
-        if state == PREFIX {
+        // The nearest tile that has its prefix, or is missing, ends this step.
+        let prefix = last_of_team(notice.state == PREFIX);
+        let missing = last_of_team(notice.state == MISSING);
+        total = combine(of_last_lane(team_scan(notice.value, max(max(prefix, missing), 1u) - 1u)), total);
+        if prefix > missing {
             break;
         }
-        let taken = min(team_size() - nearest / 4u - u32(state == MISSING), reached);
+        let taken = min(team_size() - missing, reached);
         reached -= taken;
         waits = select(0u, waits + 1u, taken == 0u);
         if waits > PATIENCE {

@@ -17,10 +17,15 @@ fn emit(first: u32, place: u32, n: u32, before: Element, inclusive: Quad) {
 
 fn flush(first: u32, n: u32, thread: u32) {
     workgroupBarrier();
-    for (var k = 0u; k < THREAD_ITEMS; k++) { // unrolled
-        let place = k * THREADS + thread;
-        if first + place < n {
+    // With no test for each item, the loads of one need not wait for the stores of another.
+    if first + TILE <= n {
+        for (var k = 0u; k < THREAD_ITEMS; k++) { // unrolled
+            let place = k * THREADS + thread;
             output(first + place, prefixes[3u + place], prefixes[4u + place]);
         }
+        return;
+    }
+    for (var place = thread; first + place < n; place += THREADS) {
+        output(first + place, prefixes[3u + place], prefixes[4u + place]);
     }
 }

@@ -4,28 +4,26 @@
 // finishes later. It hands those over as its head and its tail, for a scan over tiles to join.
 //
 // Requires: input(i, row), input4(i, n), output(row, total), head(tile, part), tail(tile, part);
-// offset(row), row_ends(block), tile_row(tile), tile_item(tile), tile_is_short(tile); SHORT_ROWS.
+// offset(row), row_ends(block), block_row(block), tile_row(tile), tile_item(tile), tile_kind(tile).
 
 struct Span {
     tile: u32,
+    kind: u32,
     first_row: u32,
     end_row: u32,
     first_item: u32,
     end_item: u32,
 }
 
-const NO_END = 0xffffffffu;
+const NO_ROW = 0xffffffffu;
 
-// The total of each row, kept at its last item.
-var<workgroup> totals: array<Element, TILE + TILE / 32u>;
-// What each team has after its last row end, and where its first row end is.
+// The first row to end in a team, which one lane holds until the teams before it are done.
+var<private> held_row: u32 = NO_ROW;
+var<private> held: Element;
+
+// What each team has after its last row end, and whether it has one.
 var<workgroup> team_tails: array<Element, MAX_TEAMS>;
-var<workgroup> team_first_ends: array<u32, MAX_TEAMS>;
-
-// The padding keeps the runs of neighbouring lanes in different banks.
-fn slot(place: u32) -> u32 {
-    return place + place / 32u;
-}
+var<workgroup> team_has_end: array<bool, MAX_TEAMS>;
 
 fn finish_row(span: Span, row: u32, total: Element) {
     if row == span.first_row && span.tile > 0u {
@@ -38,110 +36,142 @@ fn finish_row(span: Span, row: u32, total: Element) {
 // A thread takes a whole row. The one after the last is the tail.
 fn reduce_short_rows(span: Span, thread: u32) {
     for (var row = span.first_row + thread; row <= span.end_row; row += THREADS) {
-        var stop = span.end_item;
-        if row < span.end_row {
-            stop = offset(row + 1u);
-        }
+        let is_tail = row == span.end_row;
+        let stop = select(offset(min(row + 1u, span.end_row)), span.end_item, is_tail);
         var total = identity();
         for (var i = max(offset(row), span.first_item); i < stop; i++) {
             total = combine(total, input(i, row));
         }
-        if row < span.end_row {
-            finish_row(span, row, total);
-        } else {
+        if is_tail {
             tail(span.tile, total);
+        } else {
+            finish_row(span, row, total);
         }
     }
 }
 
-// Reduces one run, leaving what it has of each row that ends in it. Returns the rest.
-fn reduce_run(span: Span, base: u32, place: u32, ends: u32) -> Element {
-    let i = base + place;
-    var quads: array<Quad, QUADS>;
-    for (var q = 0u; q < QUADS; q++) { // unrolled
-        quads[q] = input4(i + 4u * q, span.end_item);
+fn finish_empty_rows(span: Span, thread: u32) {
+    for (var row = span.first_row + thread; row < span.end_row; row += THREADS) {
+        if offset(row) == offset(row + 1u) {
+            finish_row(span, row, identity());
+        }
     }
-    var part = identity();
+}
+
+// The adjacent items that a thread takes in one round.
+struct Run {
+    first: u32,
+    // The row of its first item, unless empty rows come before that.
+    row: u32,
+    // A bit for each item that ends a row.
+    ends: u32,
+    // Those, and a bit for the last item of the tile before.
+    cuts: u32,
+    quads: array<Quad, QUADS>,
+}
+
+fn load_run(span: Span, i: u32) -> Run {
+    var run: Run;
+    for (var q = 0u; q < QUADS; q++) { // unrolled
+        run.quads[q] = input4(i + 4u * q, span.end_item);
+    }
+    let block = min(i, span.end_item) / 32u;
+    let ends = row_ends(block) & ~bits_below(span.first_item, 32u * block);
+    run.first = i;
+    run.row = max(block_row(block), span.first_row) + countOneBits(ends & bits_below(i, 32u * block));
+    run.ends = (ends >> (i % 32u)) & bits_below(min(span.end_item, i + RUN), i);
+    run.cuts = run.ends | bits_below(span.first_item, i);
+    return run;
+}
+
+// What a run has after its last row end.
+fn rest_of(run: Run) -> Element {
+    var rest = identity();
     for (var q = 0u; q < QUADS; q++) { // unrolled
         for (var k = 0u; k < 4u; k++) { // unrolled
-            part = choose(i + 4u * q + k < span.first_item, part, combine(part, quads[q][k]));
-            if (ends & (1u << (4u * q + k))) != 0u {
-                totals[slot(place) + 4u * q + k] = part;
-                part = identity();
-            }
+            let is_cut = (run.cuts & (1u << (4u * q + k))) != 0u;
+            rest = choose(is_cut, identity(), combine(rest, run.quads[q][k]));
         }
     }
-    return part;
+    return rest;
 }
 
-// Adds what came before to the first row that ends in some stretch.
-fn complete(place: u32, before: Element) {
-    totals[slot(place)] = combine(before, totals[slot(place)]);
+// Finishes the rows that end in a run. The first began with `before`, and is held if `hold`.
+fn finish_run(span: Span, run: Run, before: Element, hold: bool) {
+    var total = before;
+    var row = run.row;
+    var is_held = hold;
+    for (var q = 0u; q < QUADS; q++) { // unrolled
+        for (var k = 0u; k < 4u; k++) { // unrolled
+            let bit = 1u << (4u * q + k);
+            total = combine(total, run.quads[q][k]);
+            if (run.ends & bit) != 0u {
+                let item = run.first + 4u * q + k;
+                if (span.kind & HAS_EMPTY_ROWS) != 0u && offset(row + 1u) <= item {
+                    row = search_rows(item, row + 1u, block_row(item / 32u + 1u));
+                }
+                held = choose(is_held, total, held);
+                held_row = select(held_row, row, is_held);
+                if !is_held {
+                    output(row, total);
+                }
+                is_held = false;
+                row += 1u;
+            }
+            total = choose((run.cuts & bit) != 0u, identity(), total);
+        }
+    }
 }
 
-// Threads share the items equally, whatever the rows, and then the rows.
+// Threads share the items equally, whatever the rows.
 fn reduce_any_rows(span: Span, thread: u32) {
     let base = span.first_item & ~(RUN - 1u);
     var open = identity();
-    var first_end = NO_END;
+    var has_end = false;
     for (var round = 0u; round < ROUNDS; round++) {
         if base + (team * ROUNDS + round) * team_size() * RUN >= span.end_item {
             break;
         }
-        let place = run_start(round);
-        let i = base + place;
-        let live = bits_below(min(span.end_item, i + RUN), i) & ~bits_below(span.first_item, i);
-        let ends = (row_ends(min(i, span.end_item) / 32u) >> (i % 32u)) & live;
-        let part = reduce_run(span, base, place, ends);
+        let run = load_run(span, base + run_start(round));
 
-        let restart = last_flagged(ends != 0u);
-        var scanned = team_scan(part, max(restart, 1u) - 1u);
-        scanned = combine(choose(restart == 0u, open, identity()), scanned);
+        // A scan across the team, which starts afresh at each lane with a row end.
+        let earlier_end = last_flagged(run.ends != 0u, lane);
+        let restart = select(earlier_end, lane + 1u, run.ends != 0u);
+        let rest = team_scan(rest_of(run), max(restart, 1u) - 1u);
+        let scanned = combine(choose(restart == 0u, open, identity()), rest);
         let before = from_below(scanned, 1u, 0u, open);
+        let hold = !has_end && earlier_end == 0u;
         open = of_last_lane(scanned);
-        if ends != 0u {
-            complete(place + firstTrailingBit(ends), before);
-            first_end = min(first_end, place + firstTrailingBit(ends));
+        has_end |= word_of_lane(restart, team_size() - 1u) != 0u;
+
+        if run.ends != 0u {
+            finish_run(span, run, before, hold);
         }
     }
 
-    if MAX_TEAMS > 1u {
-        open = join_teams(open, ~team_max(~first_end));
+    let before = before_team(open, has_end);
+    if held_row != NO_ROW {
+        finish_row(span, held_row, combine(before, held));
     }
     if thread == THREADS - 1u {
-        tail(span.tile, open);
-    }
-    workgroupBarrier();
-
-    for (var row = span.first_row + thread; row < span.end_row; row += THREADS) {
-        let stop = offset(row + 1u);
-        var total = identity();
-        if stop > offset(row) {
-            total = totals[slot(stop - 1u - base)];
-        }
-        finish_row(span, row, total);
+        tail(span.tile, combine(choose(has_end, identity(), before), open));
     }
 }
 
-// Completes this team's first row from the teams before it. Returns what is open after this team.
-fn join_teams(open: Element, first_end: u32) -> Element {
-    if lane == 0u {
-        team_tails[team] = open;
-        team_first_ends[team] = first_end;
-    }
-    workgroupBarrier();
+// What the teams before this one have of its first row.
+fn before_team(open: Element, has_end: bool) -> Element {
     var before = identity();
-    for (var other = 0u; other < team; other++) {
-        before = choose(team_first_ends[other] == NO_END, before, identity());
-        before = combine(before, team_tails[other]);
+    if MAX_TEAMS > 1u {
+        if lane == 0u {
+            team_tails[team] = open;
+            team_has_end[team] = has_end;
+        }
+        workgroupBarrier();
+        for (var other = 0u; other < team; other++) {
+            before = combine(choose(team_has_end[other], identity(), before), team_tails[other]);
+        }
     }
-    if first_end == NO_END {
-        return combine(before, open);
-    }
-    if lane == 0u {
-        complete(first_end, before);
-    }
-    return open;
+    return before;
 }
 
 @compute @workgroup_size(THREADS)
@@ -152,15 +182,19 @@ fn main(group: Group, member: Member) {
     if tile >= params.groups {
         return;
     }
-    let span = Span(tile, tile_row(tile), tile_row(tile + 1u), tile_item(tile), tile_item(tile + 1u));
+    let next = tile + 1u;
+    let span = Span(tile, tile_kind(tile), tile_row(tile), tile_row(next), tile_item(tile), tile_item(next));
     if rows == 0u {
         if thread == 0u {
             tail(tile, identity());
         }
-    } else if SHORT_ROWS > 0u && tile_is_short(tile) != 0u {
+    } else if SHORT_ROWS > 0u && (span.kind & IS_SHORT) != 0u {
         reduce_short_rows(span, thread);
     } else {
         reduce_any_rows(span, thread);
+        if (span.kind & HAS_EMPTY_ROWS) != 0u {
+            finish_empty_rows(span, thread);
+        }
     }
     end();
 }

@@ -33,16 +33,17 @@ fn word_from_below(word: u32, distance: u32) -> u32 {
     return subgroupShuffleUp(word, distance);
 }
 
-fn team_max(word: u32) -> u32 {
-    return subgroupMax(word);
+// One more than the last lane of the team whose flag is set, or zero if there is none.
+fn last_of_team(flag: bool) -> u32 {
+    return last_flagged(flag, team_size());
 }
 
-// The last lane up to this one whose flag is set, plus one; or zero if there is none.
-fn last_flagged(flag: bool) -> u32 {
+// The same among the lanes below `limit`.
+fn last_flagged(flag: bool, limit: u32) -> u32 {
     let flags = subgroupBallot(flag);
     var last = 0u;
     for (var k = 0u; k < BALLOT_WORDS; k++) { // unrolled
-        let seen = flags[k] & bits_below(lane + 1u, 32u * k);
+        let seen = flags[k] & bits_below(limit, 32u * k);
         last = select(last, 32u * k + firstLeadingBit(seen) + 1u, seen != 0u);
     }
     return last;

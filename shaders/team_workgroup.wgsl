@@ -28,21 +28,23 @@ fn word_from_below(word: u32, distance: u32) -> u32 {
     return word_of_lane(word, lane - distance);
 }
 
-fn running_max(word: u32) -> u32 {
-    var most = word;
+// Leaves each lane's place with one more than the last flagged lane up to it.
+fn share_flags(flag: bool) {
+    var last = select(0u, lane + 1u, flag);
     for (var distance = 1u; distance < THREADS; distance *= 2u) {
-        most = max(most, select(0u, word_from_below(most, distance), lane >= distance));
+        last = max(last, select(0u, word_from_below(last, distance), lane >= distance));
     }
-    return most;
+    workgroupBarrier();
+    passed[lane] = last;
+    workgroupBarrier();
 }
 
-fn team_max(word: u32) -> u32 {
-    let most = running_max(word);
-    workgroupBarrier();
-    passed[lane] = most;
+fn last_of_team(flag: bool) -> u32 {
+    share_flags(flag);
     return workgroupUniformLoad(&passed[THREADS - 1u]);
 }
 
-fn last_flagged(flag: bool) -> u32 {
-    return running_max(select(0u, lane + 1u, flag));
+fn last_flagged(flag: bool, limit: u32) -> u32 {
+    share_flags(flag);
+    return select(passed[max(limit, 1u) - 1u], 0u, limit == 0u);
 }

@@ -12,10 +12,9 @@ use crate::{Error, Result};
 
 /// The size of the arena for a batch's parameters.
 const ARENA_BYTES: u64 = 64 << 10;
-/// A batch is submitted once it has this many steps, or touches this many bytes, so that the
-/// device works while the host records.
+/// A batch is submitted once it has this many steps, so that the device works while the host
+/// records. Each submission leaves a card idle for tens of microseconds.
 const FULL_STEPS: usize = 64;
-const FULL_BYTES: u64 = 1 << 30;
 /// Uploads are staged until the next submission, so this bounds the memory that they hold.
 const FULL_UPLOADS: u64 = 64 << 20;
 
@@ -32,7 +31,6 @@ pub(super) struct Batch {
     number: u64,
     pub steps: Vec<Step>,
     params: Vec<u32>,
-    touched: u64,
     uploaded: u64,
     pub arena: wgpu::Buffer,
     pub status: wgpu::Buffer,
@@ -46,7 +44,6 @@ impl Batch {
             number: 1,
             steps: Vec::new(),
             params: Vec::new(),
-            touched: 0,
             uploaded: 0,
             arena: create_buffer(device, ARENA_BYTES, Usage::UNIFORM | Usage::COPY_DST)?,
             status: status_buffer(device, 16 << 10)?,
@@ -55,8 +52,7 @@ impl Batch {
     }
 
     /// Where `offset` in `buffer` is on the device. The buffer counts as used by this batch.
-    pub fn place(&mut self, buffer: &Buffer, offset: u64) -> Place {
-        self.touched += buffer.bytes;
+    pub fn place(&self, buffer: &Buffer, offset: u64) -> Place {
         match &buffer.memory {
             Memory::Device(allocation) => {
                 allocation.used_in.store(self.number, Ordering::Relaxed);
@@ -112,7 +108,6 @@ impl Gpu {
     pub(super) fn batch(&self) -> Result<MutexGuard<'_, Batch>> {
         let mut batch = self.batch.lock();
         let is_full = batch.steps.len() >= FULL_STEPS
-            || batch.touched >= FULL_BYTES
             || batch.uploaded >= FULL_UPLOADS
             || 4 * batch.params.len() as u64 >= ARENA_BYTES / 4;
         let needed = self.records.bytes();
@@ -143,7 +138,7 @@ impl Gpu {
         batch.number += 1;
         batch.steps.clear();
         batch.params.clear();
-        (batch.touched, batch.uploaded) = (0, 0);
+        batch.uploaded = 0;
         let index = submitted.map_err(|error| batch.failure.get_or_insert(device_error(error)).clone())?;
         batch.failure.clone().map_or_else(|| Ok(self.waiter.watch(index)), Err)
     }

@@ -1,36 +1,17 @@
 //! The flat primitives as launches: `for_each`, `reduce` and `scan`.
 
+use super::fit::{element_bytes, unroll_limit, words};
 use super::launch::Launch;
-use super::segmented::element_bytes;
 use super::skeleton::{Outlet, Role, Skeleton};
 use super::{Gpu, Shape};
 use crate::Result;
 use crate::backend::{Allocate, Closure, Column, Extent, Fold, loader, storer};
 use crate::ir::Type;
 
-/// About the most IR instructions that a skeleton writes out. Longer kernels take fewer items at a
-/// time, which keeps their compile times down, and costs little beside their own work.
-const UNROLL_BUDGET: u32 = 2048;
 /// Words between the ticket counter and the first notice on the board of a single-pass scan.
 const BOARD_START: u32 = 32;
 
-/// The 32-bit words in an element.
-pub(super) fn words(types: &[Type]) -> u32 {
-    types.iter().map(|ty| ty.size() as u32 / 4).sum()
-}
-
-/// How many items a thread can have written out for these functions.
-pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
-    UNROLL_BUDGET / closures.into_iter().map(|closure| closure.function.insts.len() as u32).sum::<u32>().max(1)
-}
-
 impl Gpu {
-    /// `shape`, with no more quads than these functions allow.
-    pub(super) fn fit_run<'a>(&self, shape: Shape, closures: impl IntoIterator<Item = &'a Closure>) -> Shape {
-        let quads = shape.quads.min(1 << (unroll_limit(closures) / 4).max(1).ilog2());
-        self.fit_threads(Shape { quads, ..shape })
-    }
-
     /// Columns for `len` elements, side by side in one buffer so that they take one binding.
     pub(super) fn interleaved(&self, types: &[Type], len: u32) -> Result<Vec<Column>> {
         let field = types.iter().map(|ty| ty.size()).max().unwrap_or(4);

@@ -41,6 +41,8 @@ pub(super) struct ColumnSpec {
     pub written: bool,
     /// Its binding, or `None` for the count of a status record.
     pub binding: Option<usize>,
+    /// The first column that is equal to it. They share parameters, so that a compiler sees as much.
+    pub original: usize,
     pub is_contiguous: bool,
     /// Whether it is contiguous and starts on a quad.
     pub is_aligned: bool,
@@ -133,9 +135,10 @@ impl Gpu {
                 }
             };
             params.extend([offset, column.stride]);
+            let original = launch.accesses().take_while(|&(other, _)| other != column).count();
             let is_contiguous = column.stride == 1;
             let is_aligned = is_contiguous && offset % 4 == 0;
-            columns.push(ColumnSpec { ty: column.ty, written, binding, is_contiguous, is_aligned });
+            columns.push(ColumnSpec { ty: column.ty, written, binding, original, is_contiguous, is_aligned });
         }
         params.extend(inherited.iter().map(Record::word));
         params.push(status.as_ref().map_or(0, Record::word));

@@ -7,6 +7,7 @@
 mod adapter;
 mod batch;
 mod compile;
+mod fit;
 mod folds;
 mod launch;
 mod layout;
@@ -85,7 +86,7 @@ impl Gpu {
         let buffers = limits.max_storage_buffers_per_shader_stage;
         Error::check_limit("max_storage_buffers_per_shader_stage", 4, buffers.into())?;
         let has_subgroups = features.contains(wgpu::Features::SUBGROUP)
-            && info.subgroup_max_size <= most_threads(&limits);
+            && info.subgroup_max_size <= fit::most_threads(&limits);
         Ok(Self {
             id: Owner::unique(),
             subgroups: (tuning.subgroups && has_subgroups).then_some((info.subgroup_min_size, info.subgroup_max_size)),
@@ -155,23 +156,6 @@ impl Gpu {
             Primitive::Sort(extent, sort) => self.sort(extent, sort),
         }
     }
-
-    /// `shape` with a workgroup that the device allows, and that holds whole subgroups.
-    fn fit_threads(&self, shape: Shape) -> Shape {
-        let least = self.subgroups.map_or(2, |(_, most)| most);
-        Shape { threads: shape.threads.clamp(least, most_threads(&self.limits)), ..shape }
-    }
-
-    /// Fails unless a workgroup can have this much memory.
-    fn check_workgroup_memory(&self, bytes: u32) -> Result<()> {
-        let allowed = self.limits.max_compute_workgroup_storage_size;
-        Error::check_limit("max_compute_workgroup_storage_size", bytes.into(), allowed.into())
-    }
-}
-
-fn most_threads(limits: &wgpu::Limits) -> u32 {
-    let most = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-    1 << most.max(2).ilog2()
 }
 
 /// Runs `work`, keeping any error that it causes from the application's handler.

@@ -42,7 +42,7 @@ impl Copies {
         })
     }
 
-    fn add_column(&mut self, batch: &mut Batch, column: &Column, len: u32, statuses: &mut Vec<usize>) -> usize {
+    fn add_column(&mut self, batch: &Batch, column: &Column, len: u32, statuses: &mut Vec<usize>) -> usize {
         if let Health::Unknown(record) = column.buffer.health() {
             statuses.push(self.add((batch.status.clone(), 4 * u64::from(record.word())), RECORD_BYTES));
         }
@@ -55,7 +55,7 @@ impl Gpu {
         Pending::try_start(|| {
             let mut batch = self.batch()?;
             let (mut copies, mut statuses) = (Copies::default(), Vec::new());
-            let mut add = |column: &Column, len| copies.add_column(&mut batch, column, len, &mut statuses);
+            let mut add = |column: &Column, len| copies.add_column(&batch, column, len, &mut statuses);
             let part = |&(column, extent): &(&Column, &Extent)| Part {
                 count: extent.count.as_ref().map(|count| add(count, 1)),
                 values: add(column, extent.capacity),

@@ -19,7 +19,7 @@ struct Partition {
     block_row: Column,
     tile_row: Column,
     tile_item: Column,
-    tile_is_short: Column,
+    tile_kind: Column,
 }
 
 impl Partition {
@@ -32,7 +32,7 @@ impl Partition {
 impl Gpu {
     pub(super) fn segmented_for_each(&self, segments: &Segments, body: &Closure) -> Result<()> {
         // Any partition has the index by item, and this is the one that reductions most often share.
-        let partition = self.partition(segments, self.segmented_shape(&[Type::U32], [])?)?;
+        let partition = self.partition(segments, self.fit_threads(self.tuning.segmented))?;
         let shape = self.fit_run(self.tuning.for_each, [body]);
         let launch = Launch::new(Skeleton::SegmentedForEach, shape, &segments.items);
         self.launch(partition.index(launch, segments).function(Role::BODY, body))
@@ -40,7 +40,7 @@ impl Gpu {
 
     pub(super) fn segmented_reduce(&self, segments: &Segments, fold: &Fold) -> Result<()> {
         let types = fold.monoid.types();
-        let shape = self.segmented_shape(&types, [&fold.input, &fold.monoid.combine])?;
+        let shape = self.fit_run(self.tuning.segmented, [&fold.input, &fold.monoid.combine, &fold.output]);
         let partition = self.partition(segments, shape)?;
         let parts = self.interleaved(&types.repeat(2), partition.tiles)?;
         let (heads, tails) = parts.split_at(types.len());
@@ -51,7 +51,7 @@ impl Gpu {
             .index(launch, segments)
             .reads("tile_row", &partition.tile_row)
             .reads("tile_item", &partition.tile_item)
-            .reads("tile_is_short", &partition.tile_is_short)
+            .reads("tile_kind", &partition.tile_kind)
             .constant("SHORT_ROWS", self.tuning.short_rows)
             .monoid(&fold.monoid)
             .function(Role::ROW_INPUT, &fold.input)
@@ -63,22 +63,6 @@ impl Gpu {
             self.scan(&Extent::exactly(partition.tiles), &join_tiles(fold, &partition.tile_row, heads, tails))?;
         }
         Ok(())
-    }
-
-    /// The largest tile whose row totals fit in workgroup memory.
-    fn segmented_shape<const N: usize>(&self, types: &[Type], closures: [&Closure; N]) -> Result<Shape> {
-        let bytes = |shape: Shape| (element_bytes(types) * shape.tile() / 32) * 33 + (element_bytes(types) + 4) * shape.threads;
-        self.fit_workgroup_memory(self.fit_run(self.tuning.segmented, closures), bytes)
-    }
-
-    /// Shrinks a tile, and as a last resort its workgroup, until it needs no more `bytes` than there are.
-    pub(super) fn fit_workgroup_memory(&self, shape: Shape, bytes: impl Fn(Shape) -> u32) -> Result<Shape> {
-        let shape = shape.shrink_until(|shape| self.check_workgroup_memory(bytes(shape)).is_ok());
-        let narrower = self.fit_threads(Shape { threads: shape.threads / 2, ..shape });
-        match self.check_workgroup_memory(bytes(shape)) {
-            Err(_) if narrower != shape => self.fit_workgroup_memory(narrower, bytes),
-            fits => fits.map(|()| shape),
-        }
     }
 
     fn partition(&self, segments: &Segments, shape: Shape) -> Result<Partition> {
@@ -96,7 +80,7 @@ impl Gpu {
             block_row: all.view(blocks, 1),
             tile_row: all.view(2 * blocks, 3),
             tile_item: all.view(2 * blocks + 1, 3),
-            tile_is_short: all.view(2 * blocks + 2, 3),
+            tile_kind: all.view(2 * blocks + 2, 3),
         };
 
         let launch = |skeleton, threads| {
@@ -109,16 +93,11 @@ impl Gpu {
             .reads("row_ends", &partition.row_ends)
             .writes("tile_row", &partition.tile_row)
             .writes("tile_item", &partition.tile_item)
-            .writes("tile_is_short", &partition.tile_is_short);
+            .writes("tile_kind", &partition.tile_kind);
         self.launch(cut)?;
         known.push((shape, partition.clone()));
         Ok(partition)
     }
-}
-
-/// An upper bound on the size of an element in workgroup memory, with its padding.
-pub(super) fn element_bytes(types: &[Type]) -> u32 {
-    (types.iter().map(|ty| ty.size()).max().unwrap_or(0) * types.len()) as u32
 }
 
 /// The scan over tiles that finishes each one's first row: the tails since the last tile to finish

@@ -1,8 +1,7 @@
 //! A radix sort as launches. Each pass counts digits, scans the counts, and scatters the items.
 
-use super::folds::{unroll_limit, words};
+use super::fit::{element_bytes, unroll_limit, words};
 use super::launch::Launch;
-use super::segmented::element_bytes;
 use super::skeleton::{Role, Skeleton};
 use super::{Gpu, Shape};
 use crate::Result;
@@ -61,7 +60,7 @@ impl Gpu {
         let memory = self.limits.max_compute_workgroup_storage_size;
         // A thread looks after each digit, and holds all of its items at once.
         let digit_bits = |shape: Shape| self.digit_bits(shape.threads / smallest_team, memory / 2).min(shape.threads.ilog2());
-        let limit = unroll_limit([&sort.input, &sort.key]).min(2 * self.tuning.sort.thread_items() / words(&types));
+        let limit = unroll_limit([&sort.input, &sort.key]).min(self.tuning.sort.thread_items() / words(&types).div_ceil(2));
         let shape = self.fit_threads(self.tuning.sort).shrink_until(|shape| shape.thread_items() <= limit);
         let shape = self.fit_workgroup_memory(shape, |shape| {
             let teams = shape.threads / smallest_team;

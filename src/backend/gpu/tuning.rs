@@ -81,15 +81,15 @@ impl Tuning {
     /// For graphics cards with subgroups: coalesced accesses, and many threads.
     pub const HARDWARE: Self = Self {
         subgroups: true,
-        for_each: Shape::new(256, 1, 2),
-        reduce: Shape::new(256, 2, 4),
-        scan: Shape::new(256, 1, 8),
+        for_each: Shape::new(256, 1, 1),
+        reduce: Shape::new(256, 2, 8),
+        scan: Shape::new(512, 1, 4),
         single_pass: true,
         stage_scatters: true,
         patience: 256,
-        segmented: Shape::new(256, 4, 1),
+        segmented: Shape::new(128, 2, 4),
         short_rows: 8,
-        sort: Shape::new(256, 1, 4),
+        sort: Shape::new(256, 1, 8),
         digit_bits: 8,
         sort_by_ballot: true,
     };

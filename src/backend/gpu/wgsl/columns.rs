@@ -42,7 +42,7 @@ impl<'a> Columns<'a> {
     }
 
     pub fn offset(&self, c: usize) -> String {
-        word(self.first_word + 2 * c)
+        word(self.first_word + 2 * self.spec.columns[c].original)
     }
 
     fn in_binding(&self, binding: usize) -> impl Iterator<Item = (&ColumnSpec, &Uses)> {
@@ -99,8 +99,8 @@ impl<'a> Columns<'a> {
     }
 
     fn define_single(&self, out: &mut String, c: usize, binding: usize) {
-        let ColumnSpec { ty, written, is_contiguous, .. } = self.spec.columns[c];
-        let stride = if is_contiguous { String::new() } else { format!(" * {}", word(self.first_word + 2 * c + 1)) };
+        let ColumnSpec { ty, written, is_contiguous, original, .. } = self.spec.columns[c];
+        let stride = if is_contiguous { String::new() } else { format!(" * {}", word(self.first_word + 2 * original + 1)) };
         let at = format!("let at = {} + i{stride};", self.offset(c));
         let unit = |at: &str| {
             if self.is_vector(binding) {

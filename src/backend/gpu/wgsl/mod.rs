@@ -33,7 +33,7 @@ pub(super) fn generate(spec: &Spec) -> String {
 
     let mut constants = shape_constants(spec);
     constants.push(("PARAM_QUADS", (status_words + spec.status.inherited + 1).div_ceil(4) as u32));
-    constants.push(("WORDS", super::folds::words(&element)));
+    constants.push(("WORDS", super::fit::words(&element)));
     constants.extend(&spec.constants);
 
     let mut out = String::new();

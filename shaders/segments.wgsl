@@ -1,4 +1,8 @@
-// Requires: offset(row).
+// What the skeletons on segments share. Requires: offset(row).
+
+// The kinds of tile.
+const IS_SHORT = 1u;
+const HAS_EMPTY_ROWS = 2u;
 
 // The first row from `first` that ends after `item`, or `last` if none before it does.
 fn search_rows(item: u32, first: u32, last: u32) -> u32 {

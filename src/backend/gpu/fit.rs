@@ -1,0 +1,61 @@
+//! Fits the tuning's shapes to a kernel's elements and functions, and to the device's limits.
+
+use super::{Gpu, Shape};
+use crate::backend::Closure;
+use crate::ir::Type;
+use crate::{Error, Result};
+
+/// About the most IR instructions that a skeleton writes out. Longer kernels take fewer items at a
+/// time, which keeps their compile times down, and costs little beside their own work.
+const UNROLL_BUDGET: u32 = 2048;
+
+/// The 32-bit words in an element.
+pub(super) fn words(types: &[Type]) -> u32 {
+    types.iter().map(|ty| ty.size() as u32 / 4).sum()
+}
+
+/// How many items a thread can have written out for these functions.
+pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
+    UNROLL_BUDGET / closures.into_iter().map(|closure| closure.function.insts.len() as u32).sum::<u32>().max(1)
+}
+
+/// An upper bound on the size of an element in workgroup memory, with its padding.
+pub(super) fn element_bytes(types: &[Type]) -> u32 {
+    (types.iter().map(|ty| ty.size()).max().unwrap_or(0) * types.len()) as u32
+}
+
+impl Gpu {
+    /// `shape`, with no more quads than these functions allow.
+    pub(super) fn fit_run<'a>(&self, shape: Shape, closures: impl IntoIterator<Item = &'a Closure>) -> Shape {
+        let quads = shape.quads.min(1 << (unroll_limit(closures) / 4).max(1).ilog2());
+        self.fit_threads(Shape { quads, ..shape })
+    }
+
+    /// Shrinks a tile, and as a last resort its workgroup, until it needs no more `bytes` than there are.
+    pub(super) fn fit_workgroup_memory(&self, shape: Shape, bytes: impl Fn(Shape) -> u32) -> Result<Shape> {
+        let shape = shape.shrink_until(|shape| self.check_workgroup_memory(bytes(shape)).is_ok());
+        let narrower = self.fit_threads(Shape { threads: shape.threads / 2, ..shape });
+        match self.check_workgroup_memory(bytes(shape)) {
+            Err(_) if narrower != shape => self.fit_workgroup_memory(narrower, bytes),
+            fits => fits.map(|()| shape),
+        }
+    }
+
+    /// `shape` with a workgroup that the device allows, and that holds whole subgroups.
+    pub(super) fn fit_threads(&self, shape: Shape) -> Shape {
+        let least = self.subgroups.map_or(2, |(_, most)| most);
+        Shape { threads: shape.threads.clamp(least, most_threads(&self.limits)), ..shape }
+    }
+
+    /// Fails unless a workgroup can have this much memory.
+    pub(super) fn check_workgroup_memory(&self, bytes: u32) -> Result<()> {
+        let allowed = self.limits.max_compute_workgroup_storage_size;
+        Error::check_limit("max_compute_workgroup_storage_size", bytes.into(), allowed.into())
+    }
+}
+
+pub(super) fn most_threads(limits: &wgpu::Limits) -> u32 {
+    let most = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    1 << most.max(2).ilog2()
+}
+
