@@ -1,8 +1,7 @@
 // Scans each tile, starting from the total of the tiles before it.
 //
-// Requires: input4(i, n); from a schedule, claim_tile(group, thread) and
-// total_before(tile, tile_total, n); and from an outlet, emit(first, place, n, before, inclusive)
-// and flush(first, n, thread).
+// Requires: input4(i, n), output4(i, n, exclusive, inclusive); and from a schedule,
+// claim_tile(group, thread) and total_before(tile, tile_total, n).
 
 @compute @workgroup_size(THREADS)
 fn main(group: Group, member: Member) {
@@ -42,11 +41,11 @@ fn main(group: Group, member: Member) {
         var previous = before;
         for (var q = 0u; q < QUADS; q++) { // unrolled
             let inclusive = after(before, quads[round * QUADS + q]);
-            emit(tile * TILE, run_start(round) + 4u * q, n, previous, inclusive);
+            let exclusive = Quad(previous, inclusive[0], inclusive[1], inclusive[2]);
+            output4(tile * TILE + run_start(round) + 4u * q, n, exclusive, inclusive);
             previous = inclusive[3];
         }
     }
-    flush(tile * TILE, n, thread);
     end();
 }
 

@@ -23,7 +23,7 @@ var<private> held: Element;
 
 // What each team has after its last row end, and whether it has one.
 var<workgroup> team_tails: array<Element, MAX_TEAMS>;
-var<workgroup> team_has_end: array<bool, MAX_TEAMS>;
+var<workgroup> team_has_end: array<u32, MAX_TEAMS>;
 
 fn finish_row(span: Span, row: u32, total: Element) {
     if row == span.first_row && span.tile > 0u {
@@ -164,11 +164,11 @@ fn before_team(open: Element, has_end: bool) -> Element {
     if MAX_TEAMS > 1u {
         if lane == 0u {
             team_tails[team] = open;
-            team_has_end[team] = has_end;
+            team_has_end[team] = u32(has_end);
         }
         workgroupBarrier();
         for (var other = 0u; other < team; other++) {
-            before = combine(choose(team_has_end[other], identity(), before), team_tails[other]);
+            before = combine(choose(team_has_end[other] != 0u, identity(), before), team_tails[other]);
         }
     }
     return before;

@@ -135,11 +135,6 @@ impl Function {
         self.insts.iter().map(is_stream).collect()
     }
 
-    /// Whether it has a store that is not a stream.
-    pub fn scatters(&self) -> bool {
-        self.insts.iter().zip(self.streams()).any(|(inst, is_stream)| matches!(inst.op, Op::Store(_)) && !is_stream)
-    }
-
     /// If this operator only applies one commutative builtin to each pair of components, those.
     pub fn as_builtins(&self) -> Option<SmallVec<[Builtin; 2]>> {
         let width = self.results.len();

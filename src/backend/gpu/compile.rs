@@ -32,7 +32,7 @@ impl Gpu {
 
     pub(in crate::backend) fn kernels(&self) -> Vec<Kernel> {
         let describe = |spec: &Spec| Kernel {
-            name: spec.skeleton.name(),
+            name: spec.skeleton.parts().0,
             ir: spec.functions.iter().map(|(role, function)| format!("{}:\n{function}", role.name)).collect(),
             wgsl: Some(wgsl::generate(spec)),
         };
@@ -49,7 +49,7 @@ impl Gpu {
     }
 
     fn create_pipeline(&self, spec: &Spec, module: naga::Module) -> Compiled {
-        let label = Some(spec.skeleton.name());
+        let label = Some(spec.skeleton.parts().0);
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: self.tamper.is_some(), ..wgpu::ShaderRuntimeChecks::checked() };
         // SAFETY: for our own shaders this gives up only the guard against endless loops. The IR has none, and

@@ -1,8 +1,8 @@
 //! The flat primitives as launches: `for_each`, `reduce` and `scan`.
 
-use super::fit::{element_bytes, unroll_limit, words};
+use super::fit::{unroll_limit, words};
 use super::launch::Launch;
-use super::skeleton::{Outlet, Role, Skeleton};
+use super::skeleton::{Role, Skeleton};
 use super::{Gpu, Shape};
 use crate::Result;
 use crate::backend::{Allocate, Closure, Column, Extent, Fold, loader, storer};
@@ -56,15 +56,9 @@ impl Gpu {
         let limit = unroll_limit([&fold.input, &fold.monoid.combine, &fold.output]);
         let limit = limit.min(self.tuning.scan.thread_items() / words(&types));
         let shape = self.fit_threads(self.tuning.scan).shrink_until(|shape| shape.thread_items() <= limit);
-        let stage_bytes = |shape: Shape| element_bytes(&types) * (shape.tile() + 2 * shape.threads) + 4 * shape.threads;
-        let is_staged = self.tuning.stage_scatters && fold.output.function.scatters();
-        let (shape, outlet, output) = match self.fit_workgroup_memory(shape, stage_bytes) {
-            Ok(shape) if is_staged => (shape, Outlet::Staged, Role::STAGED_OUTPUT),
-            _ => (shape, Outlet::Direct, Role::SCAN_OUTPUT),
-        };
-        let launch = |skeleton: fn(Outlet) -> Skeleton| {
-            let launch = Launch::new(skeleton(outlet), shape, extent).monoid(&fold.monoid);
-            launch.function(Role::INPUT, &fold.input).function(output, &fold.output)
+        let launch = |skeleton| {
+            let launch = Launch::new(skeleton, shape, extent).monoid(&fold.monoid);
+            launch.function(Role::INPUT, &fold.input).function(Role::SCAN_OUTPUT, &fold.output)
         };
 
         let tiles = shape.tiles(extent.capacity);

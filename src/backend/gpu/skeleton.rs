@@ -8,8 +8,8 @@ macro_rules! shaders {
 pub(super) enum Skeleton {
     ForEach,
     Reduce,
-    ScanCarried(Outlet),
-    ScanLookBack(Outlet),
+    ScanCarried,
+    ScanLookBack,
     PartitionItems,
     PartitionTiles,
     SegmentedReduce,
@@ -20,36 +20,14 @@ pub(super) enum Skeleton {
     SortSerialScatter,
 }
 
-/// How a scan's prefixes reach its output function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Outlet {
-    Direct,
-    Staged,
-}
-
 impl Skeleton {
-    pub fn name(self) -> &'static str {
-        self.parts().0
-    }
-
-    /// The text of the files that make it up.
-    pub fn sources(self) -> impl Iterator<Item = &'static str> {
-        let outlet: &[&str] = match self {
-            Self::ScanCarried(outlet) | Self::ScanLookBack(outlet) => match outlet {
-                Outlet::Direct => shaders!("scan_direct"),
-                Outlet::Staged => shaders!("scan_staged"),
-            },
-            _ => &[],
-        };
-        self.parts().1.iter().chain(outlet).copied()
-    }
-
-    fn parts(self) -> (&'static str, &'static [&'static str]) {
+    /// Its name, and the files that make it up.
+    pub fn parts(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::ForEach => ("for_each", shaders!("for_each")),
             Self::Reduce => ("reduce", shaders!("team", "tile_totals", "reduce")),
-            Self::ScanCarried(_) => ("scan_carried", shaders!("team", "tile_totals", "scan_carried", "scan")),
-            Self::ScanLookBack(_) => ("scan_look_back", shaders!("team", "tile_totals", "scan_look_back", "scan")),
+            Self::ScanCarried => ("scan_carried", shaders!("team", "tile_totals", "scan_carried", "scan")),
+            Self::ScanLookBack => ("scan_look_back", shaders!("team", "tile_totals", "scan_look_back", "scan")),
             Self::PartitionItems => ("partition_items", shaders!("segments", "partition_items")),
             Self::PartitionTiles => ("partition_tiles", shaders!("segments", "partition_tiles")),
             Self::SegmentedReduce => ("segmented_reduce", shaders!("team", "segments", "rows", "segmented_reduce")),
@@ -64,7 +42,7 @@ impl Skeleton {
     /// Whether its threads work in teams.
     pub fn has_teams(self) -> bool {
         use Skeleton::{Reduce, ScanCarried, ScanLookBack, SegmentedReduce, SortScatter};
-        matches!(self, Reduce | ScanCarried(_) | ScanLookBack(_) | SegmentedReduce | SortScatter)
+        matches!(self, Reduce | ScanCarried | ScanLookBack | SegmentedReduce | SortScatter)
     }
 }
 
@@ -100,7 +78,6 @@ impl Role {
     pub const SINGLE_INPUT: Self = Self::single("input", &["i"], &[], Returns::Element);
     pub const CARRY: Self = Self { name: "carry", ..Self::SINGLE_INPUT };
     pub const OUTPUT: Self = Self::single("output", &["i"], &["element"], Returns::Nothing);
-    pub const STAGED_OUTPUT: Self = Self { elements: Self::SCAN_OUTPUT.elements, ..Self::OUTPUT };
     pub const HEAD: Self = Self { name: "head", ..Self::OUTPUT };
     pub const TAIL: Self = Self { name: "tail", ..Self::OUTPUT };
 

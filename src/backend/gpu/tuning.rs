@@ -61,8 +61,6 @@ pub struct Tuning {
     pub scan: Shape,
     /// Whether a scan of elements without floats takes one pass, rather than reducing first.
     pub single_pass: bool,
-    /// Whether a scan that scatters, such as a filter, first gives neighbouring lanes neighbouring items.
-    pub stage_scatters: bool,
     /// How many times a single-pass scan looks for a tile before it reduces that tile itself.
     pub patience: u32,
     /// For reductions of rows. It has at most 8 quads.
@@ -85,7 +83,6 @@ impl Tuning {
         reduce: Shape::new(256, 2, 8),
         scan: Shape::new(512, 1, 4),
         single_pass: true,
-        stage_scatters: true,
         patience: 256,
         segmented: Shape::new(128, 2, 4),
         short_rows: 8,
@@ -109,11 +106,10 @@ impl Tuning {
     /// For software Vulkan: a workgroup is one vector, and each lane takes many adjacent items.
     pub const SOFTWARE: Self = Self {
         subgroups: true,
-        for_each: Shape::new(8, 2, 64),
+        for_each: Shape::new(8, 4, 16),
         reduce: Shape::new(8, 4, 16),
-        scan: Shape::new(8, 16, 1),
+        scan: Shape::new(8, 8, 4),
         single_pass: true,
-        stage_scatters: false,
         patience: 64,
         segmented: Shape::new(8, 4, 16),
         short_rows: 16,

@@ -1,13 +1,30 @@
 //! The `Element` that a kernel combines or sorts, with a field for each component.
+//!
+//! A `bool` is kept as a `u32`, since NVIDIA's driver misreads arrays of them in workgroup memory.
 
 use super::{list, scalar};
-use crate::ir::Type;
+use crate::ir::{Type, Value};
+
+fn field_type(ty: Type) -> Type {
+    if ty == Type::Bool { Type::U32 } else { ty }
+}
+
+/// The element with these components.
+pub(super) fn join(types: &[Type], values: &[Value]) -> String {
+    let field = |(&ty, value)| if ty == Type::Bool { format!("u32({value})") } else { format!("{value}") };
+    format!("Element({})", list(types.iter().zip(values).map(field)))
+}
+
+/// Component `k` of an element.
+pub(super) fn component(types: &[Type], element: &str, k: usize) -> String {
+    format!("{element}.c{k}{}", if types[k] == Type::Bool { " != 0u" } else { "" })
+}
 
 pub(super) fn define(out: &mut String, types: &[Type]) {
     if types.is_empty() {
         return;
     }
-    let fields = || types.iter().copied().enumerate();
+    let fields = || types.iter().copied().map(field_type).enumerate();
     emit!(out, "struct Element {{ {} }}", list(fields().map(|(k, ty)| format!("c{k}: {ty}"))));
     emit!(out, "alias Quad = array<Element, 4>;");
     emit!(out, "alias Words = array<u32, WORDS>;\n");

@@ -4,7 +4,7 @@
 //! each stream one access. For an item past the count it repeats an earlier one, without that
 //! item's effects, and returns the identity, if there is one, in its place.
 
-use super::{list, scalar, word};
+use super::{element, list, scalar, word};
 use crate::backend::gpu::skeleton::{Returns, Role};
 use crate::ir::{Function, Inst, Op, Type, Value};
 
@@ -39,8 +39,8 @@ impl Writer<'_> {
         let params = list(places.chain(self.role.elements.iter().map(|name| format!("{name}: Element"))));
         let (returns, result) = match self.role.returns {
             Returns::Nothing => ("", String::new()),
-            Returns::Element => (" -> Element", format!(" Element({})", self.results())),
-            Returns::Word => (" -> u32", format!(" {}", self.results())),
+            Returns::Element => (" -> Element", format!(" {}", self.result())),
+            Returns::Word => (" -> u32", format!(" {}", self.function.results[0])),
         };
         emit!(out, "fn {}({params}){returns} {{", self.role.name);
         self.body(out, Form::Single);
@@ -70,7 +70,7 @@ impl Writer<'_> {
         emit!(out, "        let live = i + k < n;");
         self.body(out, Form::Quad);
         if has_result {
-            let element = format!("Element({})", self.results());
+            let element = self.result();
             let result = if self.has_identity { format!("choose(live, {element}, identity())") } else { element };
             emit!(out, "        result[k] = {result};");
         }
@@ -83,8 +83,8 @@ impl Writer<'_> {
         emit!(out, "{}}}\n", if has_result { "    return result;\n" } else { "" });
     }
 
-    fn results(&self) -> String {
-        list(self.function.results.iter().map(Value::to_string))
+    fn result(&self) -> String {
+        element::join(self.element, &self.function.results)
     }
 
     fn body(&self, out: &mut String, form: Form) {
@@ -112,7 +112,10 @@ impl Writer<'_> {
             (Op::Index, ..) => "i".into(),
             (Op::Row, ..) if form == Form::Quad => "select(rows[0], rows[k], live)".into(),
             (Op::Row, ..) => "row".into(),
-            (Op::Arg(k), ..) => format!("{}{lane}.c{}", self.role.elements[k / self.element.len()], k % self.element.len()),
+            (Op::Arg(k), ..) => {
+                let name = self.role.elements[k / self.element.len()];
+                element::component(self.element, &format!("{name}{lane}"), k % self.element.len())
+            }
             (Op::Param(k), ..) => {
                 let before: usize = self.function.params[..k].iter().map(|ty| ty.size() / 4).sum();
                 scalar::from_words(ty, |w| word(self.first_word + before + w))

@@ -63,7 +63,7 @@ pub(super) fn generate(spec: &Spec) -> String {
             None => include_str!("../../../../shaders/team_workgroup.wgsl"),
         });
     }
-    for part in spec.skeleton.sources() {
+    for part in spec.skeleton.parts().1 {
         emit!(out, "\n{}", part.trim_end());
     }
     template::add_maths(&mut out);
