@@ -9,7 +9,7 @@
 // No branch here depends on the lane: after one with an atomic in it, NVIDIA's lanes may not meet
 // again before the next subgroup operation.
 //
-// Requires: `board`, zeroed: a ticket counter and then each tile's pieces; PATIENCE.
+// Requires: `board`, zeroed: a ticket counter and then each tile's pieces; PATIENCE, TICKETS.
 
 const MISSING = 0u;
 const TOTAL = 1u;
@@ -23,8 +23,11 @@ struct Notice {
 var<workgroup> claimed: u32;
 var<workgroup> found: Element;
 
-// Tiles are handed out in the order that workgroups start, so that earlier ones are under way.
+// Tiles go in the order that workgroups start, so that earlier ones are likely to be under way.
 fn claim_tile(group: Group, thread: u32) -> u32 {
+    if TICKETS == 0u {
+        return group_index(group);
+    }
     if thread == 0u {
         claimed = atomicAdd(&board[0], 1u);
     }

@@ -93,12 +93,11 @@ fn main(group: Group, member: Member) {
         staged[start + (ranks[k] >> DIGIT_BITS)] = items[k];
     }
     workgroupBarrier();
+    // Storing the last item again is cheaper than a branch for each.
     for (var k = 0u; k < THREAD_ITEMS; k++) { // unrolled
-        let place = k * THREADS + thread;
-        if place < live {
-            let item = staged[place];
-            output(shifts[digit(item)] + place, item);
-        }
+        let place = min(k * THREADS + thread, live - 1u);
+        let item = staged[place];
+        output(shifts[digit(item)] + place, item);
     }
     end();
 }

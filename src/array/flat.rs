@@ -130,7 +130,9 @@ impl Flat {
         let budget = arrays[0].device.backend().buffer_budget();
         let is_crowded = distinct_buffers(&arrays) >= budget;
         let fit = |array: &Self| {
-            if is_crowded && distinct_buffers(&[array]) > array.types().len() { array.collect(at) } else { Ok(array.clone()) }
+            // Computing items that nobody may ask for must not raise their faults.
+            let can_fault = matches!(&array.items, Items::Lazy(closure) if closure.function.uses(Op::Check));
+            if is_crowded && !can_fault && distinct_buffers(&[array]) > array.types().len() { array.collect(at) } else { Ok(array.clone()) }
         };
         Ok([fit(arrays[0])?, fit(arrays[1])?])
     }

@@ -1,4 +1,4 @@
-//! Splits a sort into passes, each a stable partition by one digit, the least significant first.
+//! Splits a sort into passes, each a stable partition by one digit.
 
 use super::{Allocate, Builder, Closure, Column, Sort, loader};
 use crate::Result;
@@ -11,14 +11,25 @@ pub(super) struct Pass {
     pub output: Vec<Column>,
 }
 
+/// Which digit comes first. The rest follow from the least significant.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum First {
+    Lowest,
+    /// The later passes must then keep to the buckets that the first one makes.
+    Highest,
+}
+
 /// The passes go back and forth between the sort's output and one spare copy of it.
-pub(super) fn passes(backend: &impl Allocate, sort: &Sort, capacity: u32, digit_bits: u32) -> Result<Vec<Pass>> {
+pub(super) fn passes(backend: &impl Allocate, sort: &Sort, capacity: u32, digit_bits: u32, first: First) -> Result<Vec<Pass>> {
     let types = sort.input.function.result_types();
     let word_digits = |word| (0..32).step_by(digit_bits as usize).map(move |shift| (word, shift));
-    let digits: Vec<(u32, u32)> = (0..)
+    let mut digits: Vec<(u32, u32)> = (0..)
         .flat_map(word_digits)
         .take_while(|(word, shift)| 32 * word + shift < sort.bits.max(1))
         .collect();
+    if first == First::Highest {
+        digits.rotate_right(1);
+    }
     let spare = if digits.len() > 1 { backend.columns(&types, capacity)? } else { Vec::new() };
 
     let mut passes: Vec<Pass> = Vec::new();

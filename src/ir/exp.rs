@@ -9,13 +9,15 @@ pub(super) fn exp(x: f32) -> f32 {
     const ROUND: f32 = 1.5 * (1 << 23) as f32;
     // ln 2 in two parts, the first so short that multiplying it by `n` is exact.
     const LN_2: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
-    const TAYLOR: [f32; 7] = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
 
     let x = x.clamp(-104.0, 89.0);
     let rounded = x * LOG2_E + ROUND;
     let n = rounded - ROUND;
     let rest = x - n * LN_2[0] - n * LN_2[1];
-    let fraction = TAYLOR.iter().fold(1.0 / 5040.0, |sum, c| sum * rest + c);
+    // Taylor's series, in parts that can be computed side by side.
+    let square = rest * rest;
+    let [low, middle, high] = [(0.5, 1.0 / 6.0), (1.0 / 24.0, 1.0 / 120.0), (1.0 / 720.0, 1.0 / 5040.0)].map(|(a, b)| a + b * rest);
+    let fraction = 1.0 + (rest + square * low + (square * square) * (middle + square * high));
 
     // 2^n in two factors, since it may itself be out of range when the result is not.
     let n = rounded.to_bits().wrapping_sub(ROUND.to_bits()) as i32;

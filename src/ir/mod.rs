@@ -143,6 +143,8 @@ impl Function {
             let operands = inst.operands.iter().map(|&v| self.inst(v).op);
             let paired = operands.eq([Op::Arg(k), Op::Arg(width + k)]);
             match inst.op {
+                // Out of order, a product of floats can overflow where no prefix of it does.
+                Op::Apply(Builtin::Mul) if self.type_of(result).is_float() => None,
                 Op::Apply(op) if paired && op.signature() == Signature::Commutative => Some(op),
                 _ => None,
             }

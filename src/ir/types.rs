@@ -90,6 +90,8 @@ impl fmt::Display for Type {
 pub trait Lane: bytemuck::Pod + Send + Sync {
     fn from_word(bits: u64) -> Self;
     fn to_word(self) -> u64;
+    /// The bits of `a` where `mask` has them set, and of `b` elsewhere.
+    fn blend(mask: Self, a: Self, b: Self) -> Self;
 }
 
 macro_rules! lanes {
@@ -101,6 +103,12 @@ macro_rules! lanes {
 
             fn to_word(self) -> u64 {
                 bytemuck::cast::<Self, $unsigned>(self).into()
+            }
+
+            #[inline(always)]
+            fn blend(mask: Self, a: Self, b: Self) -> Self {
+                let [mask, a, b] = [mask, a, b].map(bytemuck::cast::<Self, $unsigned>);
+                bytemuck::cast(a & mask | b & !mask)
             }
         }
     )*};

@@ -67,7 +67,9 @@ impl<T: Element> Ragged<T> {
     #[track_caller]
     pub fn from_offsets(items: &Array<T>, offsets: &[u32]) -> Result<Self> {
         let (first, offsets) = Offsets::from_any(offsets, Location::caller())?;
-        Self::divide(&items.skip(first).take(offsets.items() as usize), offsets)
+        let end = first + offsets.items();
+        let reached = Array::<T>::new(items.take(end as usize).flat()?.with_len(end, Location::caller()));
+        Self::divide(&reached.skip(first as usize), offsets)
     }
 
     #[track_caller]

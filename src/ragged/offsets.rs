@@ -21,7 +21,7 @@ impl Offsets {
     }
 
     /// The first of `offsets`, and all of them counted from it.
-    pub fn from_any(offsets: &[u32], at: SourceLine) -> Result<(usize, Self)> {
+    pub fn from_any(offsets: &[u32], at: SourceLine) -> Result<(u32, Self)> {
         let invalid = |problem| Err(Error::InvalidArgument { problem, at });
         let Some(&first) = offsets.first() else {
             return invalid("found no offsets, expected one more than there are rows".into());
@@ -30,7 +30,8 @@ impl Offsets {
             return invalid(format!("the offsets of row {row} fall, from {} to {}", offsets[row], offsets[row + 1]));
         }
         let lengths = offsets.windows(2).map(|pair| u64::from(pair[1] - pair[0]));
-        Ok((first as usize, Self::from_lengths(lengths)?))
+        Extent::try_new(offsets[offsets.len() - 1].into())?;
+        Ok((first, Self::from_lengths(lengths)?))
     }
 
     pub fn rows(&self) -> u32 {

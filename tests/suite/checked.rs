@@ -8,6 +8,8 @@ tests![
     catches_a_wrong_map,
     catches_each_primitive,
     catches_a_lost_fault,
+    bounds_stay_tight,
+    allows_overflow_in_one_grouping,
     tolerance_is_adjustable,
     allows_cancellation,
     ties_are_inconclusive,
@@ -52,6 +54,26 @@ fn catches_each_primitive(gpu: &Device) -> Outcome {
     for (name, error) in errors {
         assert!(matches!(error, Some(Error::Mismatch { primitive, .. }) if primitive == name), "{name}: {error:?}");
     }
+    Ok(())
+}
+
+fn bounds_stay_tight(gpu: &Device) -> Outcome {
+    let device = corrupt(gpu, |shader| inflate(shader).replace(">> (u32(v", "<< (u32(v"));
+    let doubled = device.array(&random(3, 200_000, |rng| 1.0 + rng.f32()))? * 2.0;
+    assert!(matches!(doubled.reduce(sprag::Max)?.read().wait(), Err(Error::Mismatch { .. })));
+    let (keys, _) = device.array(&[512u32, 3, 70])?.sort_pairs(&(doubled.take(3) + 1.0))?;
+    assert!(matches!(keys.read().wait(), Err(Error::Mismatch { primitive: "sort", .. })));
+    Ok(())
+}
+
+fn allows_overflow_in_one_grouping(gpu: &Device) -> Outcome {
+    let device = gpu.to_checked(Tolerance::default())?;
+    let factors = random(4, 3000, |rng| [1e25f32, 1e-25][rng.usize(..2)]);
+    let x = device.array(&factors)?;
+    x.scan(sprag::Product)?.read().wait()?;
+    x.reduce(sprag::Product)?.read().wait()?;
+    (device.array(&[1e-40f32])? * 1e30).read().wait()?;
+    assert_eq!(device.validation().unwrap().mismatched, 0);
     Ok(())
 }
 

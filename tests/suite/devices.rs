@@ -1,6 +1,6 @@
 //! The devices that tests run on. Each test has one of its own, over a shared wgpu device.
 
-use sprag::{Device, Shape, Tolerance, Tuning, wgpu};
+use sprag::{Device, Error, Shape, Tolerance, Tuning, wgpu};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
@@ -26,7 +26,12 @@ pub struct Devices(Result<[Gpu; 2], String>);
 
 impl Devices {
     pub fn open() -> Self {
-        Self(pollster::block_on(request()).map_err(|error| error.to_string()))
+        let gpus = pollster::block_on(request()).map_err(|error| error.to_string());
+        if let Ok([(device, _), _]) = &gpus {
+            let info = device.adapter_info();
+            eprintln!("testing on {} ({}), subgroups of {}", info.name, info.driver_info, info.subgroup_min_size);
+        }
+        Self(gpus)
     }
 
     /// Why there is no GPU.
@@ -53,10 +58,22 @@ impl Devices {
     }
 }
 
+/// A device that nothing else uses is destroyed with a read under way.
+pub fn destroyed_device() -> crate::support::Outcome {
+    let [_, (gpu, queue)] = pollster::block_on(request())?;
+    let x = Device::from_wgpu(gpu.clone(), queue)?.array(&[1u32, 2])?;
+    let under_way = x.sum()?.read();
+    gpu.destroy();
+    assert!(matches!(under_way.wait(), Ok(3) | Err(Error::Device { .. })));
+    assert!(matches!(x.read().wait(), Err(Error::Device { .. })));
+    assert!(matches!((&x + 1).read().wait(), Err(Error::Device { .. } | Error::Compile { .. })));
+    Ok(())
+}
+
 fn tiny() -> Tuning {
     let (mut tuning, shape) = (Tuning::HARDWARE, Shape::new(16, 1, 2));
     (tuning.for_each, tuning.reduce, tuning.scan, tuning.segmented, tuning.sort) = (shape, shape, shape, shape, shape);
-    (tuning.patience, tuning.short_rows) = (0, 0);
+    (tuning.patience, tuning.short_rows, tuning.tickets) = (0, 0, true);
     tuning
 }
 
@@ -65,8 +82,6 @@ async fn request() -> Result<[Gpu; 2], Box<dyn std::error::Error>> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
     let adapter = instance.request_adapter(&options).await?;
-    let info = adapter.get_info();
-    eprintln!("testing on {} ({}), subgroups of {}", info.name, info.driver_info, info.subgroup_min_size);
     let full = wgpu::DeviceDescriptor {
         required_features: adapter.features() & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
         required_limits: adapter.limits(),

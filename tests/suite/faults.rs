@@ -88,6 +88,8 @@ fn faults_pass_on(device: &Device) -> Outcome {
 
 fn nothing_runs_past_the_count(device: &Device) -> Outcome {
     let table = device.array(&[5u32, 6])?;
+    let (x, y, z) = (device.array(&[1u32, 5, 9])?, device.array(&[1u32; 3])?, device.array(&[0u32; 3])?);
+    assert_array(&device.tabulate(3, |i| x.at(i + 1) - y.at(i)).zip(&z).take(2), &[(4, 0), (8, 0)]);
     let indices = device.array(&[1, 0, 1, 0, 1, 99, 99, 99])?.take(5);
     assert_eq!(table.gather(&indices).sum()?.read().wait()?, 28);
     assert_array(&table.gather(&indices).scan(Sum)?, &[6, 11, 17, 22, 28]);

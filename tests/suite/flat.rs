@@ -17,6 +17,7 @@ tests![
     operand_order,
     identities_are_not_finite,
     nan_propagates,
+    float_products_keep_their_order,
     float_sums_do_not_stall,
     float_results_repeat,
     mixed_widths,
@@ -131,6 +132,13 @@ fn nan_propagates(device: &Device) -> Outcome {
     let totals = [x.reduce(Min)?, x.reduce(Max)?, x.sum()?].map(|total| total.read().wait().unwrap());
     assert_same(&totals, &[NAN; 3]);
     assert_array(&x.scan(Max)?, &[6.0, 6.0, NAN, NAN, NAN]);
+    Ok(())
+}
+
+fn float_products_keep_their_order(device: &Device) -> Outcome {
+    let x = device.tabulate(40_000, |i| (i % 8).lt(4).select(2.0f32, 0.5));
+    assert_eq!(x.reduce(Product)?.read().wait()?, 1.0);
+    assert_array(&sprag::Ragged::from_lengths(&x, &[4001, 35_999])?.reduce_rows(Product)?, &[2.0, 0.5]);
     Ok(())
 }
 

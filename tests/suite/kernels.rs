@@ -7,6 +7,7 @@ use crate::support::{Outcome, assert_array, assert_same, is_close, random};
 tests![
     integers,
     remainder,
+    long_remainders,
     exact_floats,
     approximate_floats,
     casts,
@@ -60,6 +61,15 @@ fn integers(device: &Device) -> Outcome {
 
 fn remainder(device: &Device) -> Outcome {
     assert_array(&(device.array(&[-7, -10, 8, -9])? % device.array(&[3, 7, -5, -4])?), &[-1, -3, 3, -1]);
+    Ok(())
+}
+
+/// Each takes a loop, and Mesa 22 ends a thread's loops early if they are too many in all.
+fn long_remainders(device: &Device) -> Outcome {
+    let x = random(5, 9000, |rng| rng.f32() * 3e38);
+    let mut expected: Vec<f32> = x.iter().map(|v| v % 7e-30).collect();
+    expected.sort_by(f32::total_cmp);
+    assert_array(&(device.array(&x)? % 7e-30).sort()?, &expected);
     Ok(())
 }
 

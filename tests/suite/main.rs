@@ -47,6 +47,8 @@ fn main() -> ExitCode {
             trials.push(Trial::test(name.to_lowercase(), move || Ok((test.body)(&device?)?)).with_ignored_flag(is_missing));
         }
     }
+    let destroyed = Trial::test("faults::destroyed_device::portable", || Ok(devices::destroyed_device()?));
+    trials.push(destroyed.with_ignored_flag(devices.problem().is_some()));
     trials.extend(examples::trials(devices.problem().is_none()));
 
     let arguments = Arguments::from_args();

@@ -140,6 +140,7 @@ fn bad_shapes(device: &Device) -> Outcome {
     assert!(matches!(huge, Err(Error::Limit { needed: 6_000_000_000, .. })), "{huge:?}");
     assert!(matches!(Ragged::from_lengths(&items, &[1, 1]), Err(Error::LengthMismatch { expected: 2, found: 3, .. })));
     assert!(matches!(Ragged::from_offsets(&items, &[0, 4]), Err(Error::LengthMismatch { expected: 4, found: 3, .. })));
+    assert!(matches!(Ragged::from_offsets(&items, &[100, 100]), Err(Error::LengthMismatch { expected: 100, found: 3, .. })));
     assert!(matches!(Ragged::from_offsets(&items, &[]), Err(Error::InvalidArgument { .. })));
     assert!(Ragged::from_offsets(&items, &[0, 2, 1]).unwrap_err().to_string().ends_with("row 1 fall, from 2 to 1"));
     let rows = Ragged::from_lengths(&items, &[3, 0])?;

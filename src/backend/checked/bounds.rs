@@ -19,13 +19,15 @@ pub(super) struct Bounds {
     tolerance: Tolerance,
     /// Each output, and the column that receives its bounds.
     shadows: Vec<(Column, Column)>,
+    /// Whether the outputs are in another order than their bounds, and so each has the largest.
+    is_permuted: bool,
 }
 
 impl Bounds {
     pub fn of(cpu: &Cpu, tolerance: Tolerance, primitive: &Primitive) -> Result<Self> {
         let zeros = |len: usize| cpu.upload(&vec![0; 8 * len]).map(|buffer| Column::new(buffer, Type::F64));
         let shadows = primitive.outputs().map(|output| Ok((output.clone(), zeros(bits(output).count())?)));
-        let bounds = Self { tolerance, shadows: shadows.collect::<Result<_>>()? };
+        let bounds = Self { tolerance, shadows: shadows.collect::<Result<_>>()?, is_permuted: matches!(primitive, Primitive::Sort(..)) };
         cpu.run(&match primitive {
             Primitive::Sort(extent, sort) => Primitive::ForEach(extent.clone(), bounds.sort_body(sort)),
             _ => primitive.map(|closure| bounds.rewrite(closure), Column::clone),
@@ -40,24 +42,25 @@ impl Bounds {
     pub fn of_column(&self, output: &Column) -> impl Iterator<Item = f64> {
         // Terms that large overflow in some orders and not in others.
         let overflow = if output.ty == Type::F32 { self.tolerance.f32 * f64::from(f32::MAX) } else { self.tolerance.f64 * f64::MAX };
-        bits(self.shadow(output)).map(f64::from_bits).map(move |bound| if bound <= overflow { bound } else { f64::INFINITY })
+        let bounds = || bits(self.shadow(output)).map(f64::from_bits).map(move |bound| if bound <= overflow { bound } else { f64::INFINITY });
+        let least = if self.is_permuted { bounds().fold(0.0, f64::max) } else { 0.0 };
+        bounds().map(move |bound| bound.max(least))
     }
 
     fn shadow(&self, output: &Column) -> &Column {
         &self.shadows.iter().find(|(column, _)| column == output).expect("every output has a shadow").1
     }
 
-    /// A sort is exact unless its elements or their keys are rounded, and then it is all in doubt.
+    /// A sort is in doubt unless its keys are exact. The bounds of its elements stay unsorted.
     fn sort_body(&self, sort: &Sort) -> Closure {
         Builder::effect(|b| {
             let element = b.inline(&self.rewrite(&sort.input), Place::Here, &[]);
             let key = b.inline(&self.rewrite(&sort.key), Place::Here, &element);
+            key.chunks(2).for_each(|word| _ = require_exact(b, word[1]));
             let index = b.index();
-            for &bound in element.iter().chain(&key).skip(1).step_by(2) {
-                require_exact(b, bound);
+            for (output, component) in sort.output.iter().zip(element.chunks(2)) {
+                b.store(self.shadow(output), index, component[1]);
             }
-            let zero = b.constant(Type::F64, 0);
-            b.store(self.shadow(&sort.output[0]), index, zero);
         })
     }
 

@@ -18,7 +18,8 @@ pub(super) enum Verdict {
 pub(super) fn judge(cpu: &Cpu, tolerance: Tolerance, primitive: &Primitive, on_gpu: Result<Vec<Column>>) -> Result<Verdict> {
     let cpu_fault = primitive.outputs().find_map(|column| column.buffer.failure());
     let outputs = match (on_gpu, cpu_fault) {
-        (Err(_), Some(_)) => return Ok(Verdict::Agreed),
+        // With several faults, the backends may meet them in different passes.
+        (Err(gpu), Some(cpu)) => return Ok(if gpu == *cpu { Verdict::Agreed } else { Verdict::Inconclusive }),
         (Ok(outputs), None) => outputs,
         _ if Bounds::of(cpu, tolerance, primitive)?.is_all_in_doubt() => return Ok(Verdict::Inconclusive),
         (on_gpu, cpu_fault) => {

@@ -40,9 +40,10 @@ impl Default for Tolerance {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Validation {
-    /// Both backends gave the same results, within the tolerance, or both faulted.
+    /// Both backends gave the same results, within the tolerance, or the same fault.
     pub agreed: u64,
-    /// They differed, but only after a choice that rounding could have tipped either way.
+    /// They differed, but only after a choice that rounding could have tipped either way, or by
+    /// which of several faults they reported.
     pub inconclusive: u64,
     /// They differed, and the outputs carry an [`Error::Mismatch`].
     pub mismatched: u64,

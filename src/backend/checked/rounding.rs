@@ -16,7 +16,8 @@ impl Rounding<'_> {
     /// The bound of `result`, which `inst` made from `values` that have `bounds`.
     pub fn bound(&mut self, inst: &Inst, values: &[Value], bounds: &[Value], result: Value) -> Value {
         use Builtin::{Abs, Add, Cos, Div, Eq, Exp, Le, Ln, Lt, Max, Min, Mul, Neg, Powf, Sin, Sqrt, Sub, Tanh};
-        let carried = self.sum(bounds);
+        let bounds: Vec<_> = values.iter().zip(bounds).map(|(&value, &bound)| self.flushed(value, bound)).collect();
+        let (carried, bounds) = (self.sum(&bounds), &bounds[..]);
         match inst.op {
             Op::Select => {
                 let chosen = self.b.select(values[0], bounds[1], bounds[2]);
@@ -28,7 +29,8 @@ impl Rounding<'_> {
                 self.sum(&[carried, rounding])
             }
             _ if !self.b.type_of(values[0]).is_float() => carried,
-            Op::Apply(Neg | Abs | Min | Max) => carried,
+            Op::Apply(Neg | Abs) => carried,
+            Op::Apply(Min | Max) => self.b.apply(Max, bounds),
             Op::Apply(Add | Sub) => {
                 let terms = self.loosen(values, bounds);
                 self.sum(&terms)
@@ -40,7 +42,7 @@ impl Rounding<'_> {
                 self.b.select(is_clear, zero, doubt)
             }
             Op::Apply(Mul | Div | Sqrt) => {
-                let terms = [self.movement(inst, values, bounds, result), self.rounding(result)];
+                let terms = [self.movement(inst, values, bounds, result), self.rounding(result), self.out_of_range(values, result)];
                 self.sum(&terms)
             }
             // An approximation may give the answer for a nearby argument.
@@ -72,16 +74,49 @@ impl Rounding<'_> {
 
     /// The error of rounding `value` once, or of flushing it to zero. Infinities and NaNs have none.
     fn rounding(&mut self, value: Value) -> Value {
-        let (tolerance, least) = match self.b.type_of(value) {
-            Type::F32 => (self.tolerance.f32, f32::MIN_POSITIVE.into()),
-            _ => (self.tolerance.f64, f64::MIN_POSITIVE),
-        };
-        let wide = self.b.cast(value, Type::F64);
-        let size = self.b.apply(Builtin::Abs, &[wide]);
+        let ((tolerance, least), (size, _)) = (self.limits(value), self.size(value));
         let relative = self.b.apply_const(Builtin::Mul, size, tolerance.to_bits());
         let error = self.b.apply_const(Builtin::Max, relative, least.to_bits());
         let (is_finite, zero) = (self.b.apply_const(Builtin::Lt, size, f64::INFINITY.to_bits()), self.number(0.0));
         self.b.select(is_finite, error, zero)
+    }
+
+    /// A GPU may read a subnormal operand as zero.
+    fn flushed(&mut self, value: Value, bound: Value) -> Value {
+        if !self.b.type_of(value).is_float() {
+            return bound;
+        }
+        let (size, is_tiny) = self.size(value);
+        let widened = self.b.apply(Builtin::Max, &[bound, size]);
+        self.b.select(is_tiny, widened, bound)
+    }
+
+    /// `|value|`, and whether it is subnormal or zero.
+    fn size(&mut self, value: Value) -> (Value, Value) {
+        let (least, wide) = (self.limits(value).1, self.b.cast(value, Type::F64));
+        let size = self.b.apply(Builtin::Abs, &[wide]);
+        (size, self.b.apply_const(Builtin::Lt, size, least.to_bits()))
+    }
+
+    /// The tolerance for a value's type, and its least normal number.
+    fn limits(&self, value: Value) -> (f64, f64) {
+        match self.b.type_of(value) {
+            Type::F32 => (self.tolerance.f32, f32::MIN_POSITIVE.into()),
+            _ => (self.tolerance.f64, f64::MIN_POSITIVE),
+        }
+    }
+
+    /// Doubt if ordinary operands overflowed or underflowed, which in another grouping they might not.
+    fn out_of_range(&mut self, values: &[Value], result: Value) -> Value {
+        let mut is_extreme = |value| {
+            let (size, is_tiny) = self.size(value);
+            let is_infinite = self.b.apply_const(Builtin::Eq, size, f64::INFINITY.to_bits());
+            self.b.apply(Builtin::Or, &[is_tiny, is_infinite])
+        };
+        let [first, last, result] = [values[0], values[values.len() - 1], result].map(&mut is_extreme);
+        let (zero, doubt) = (self.number(0.0), self.number(f64::INFINITY));
+        let (was_extreme, bound) = (self.b.apply(Builtin::Or, &[first, last]), self.b.select(result, doubt, zero));
+        self.b.select(was_extreme, zero, bound)
     }
 
     /// Each bound, made at least one rounding of its value.

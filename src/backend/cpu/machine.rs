@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use bytemuck::cast_slice;
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::elements::Slices;
 use super::loops::{self, by_size};
-use super::memory::{Sink, contents};
+use super::memory::{Cells, contents, finish_writes, write_through};
 use super::program::{Program, Step};
 use super::LANES;
 use crate::backend::Closure;
@@ -35,6 +36,7 @@ pub(super) struct Machine<'a> {
     routine: &'a Routine<'a>,
     registers: Vec<Line>,
     register_lines: usize,
+    columns: SmallVec<[Cells<'a>; 4]>,
     capacity: usize,
     /// Where each value's lanes are.
     places: Vec<*mut u8>,
@@ -53,6 +55,7 @@ impl<'a> Routine<'a> {
             routine: self,
             registers: vec![Line([0; 64]); register_lines * self.program.registers],
             register_lines,
+            columns: self.closure.columns.iter().map(Cells::new).collect(),
             capacity,
             places: vec![std::ptr::null_mut(); self.program.steps.len()],
             lanes: capacity,
@@ -93,19 +96,16 @@ impl Machine<'_> {
         for (k, (inst, step)) in steps.filter(|(_, (_, step))| step.is_uniform == uniform) {
             let value = Value(k as u32);
             let borrowed = match inst.op {
-                Op::Row => Some(cast_slice(rows)),
-                Op::Arg(arg) => Some(args[arg]),
-                Op::Load(c) if step.is_stream && closure.columns[c].stride == 1 => {
-                    let column = &closure.columns[c];
-                    Some(&contents(&column.buffer)[column.start() as usize + items.start * column.ty.size()..])
-                }
+                Op::Row => Some(rows[..self.lanes].as_ptr().cast()),
+                Op::Arg(arg) => Some(args[arg][..self.size_of(value)].as_ptr()),
+                Op::Load(c) if step.is_stream => self.columns[c].stretch(items).map(<*mut u8>::cast_const),
                 _ => None,
             };
             if let Some(lanes) = borrowed {
-                self.places[k] = lanes[..self.size_of(value)].as_ptr().cast_mut();
+                self.places[k] = lanes.cast_mut();
                 continue;
             }
-            let in_place = step.destination.and_then(|c| Sink::new(&closure.columns[c]).stretch(items));
+            let in_place = step.destination.and_then(|c| Some(self.columns[c]).filter(|cells| !cells.is_huge())?.stretch(items));
             let register = self.registers.as_mut_ptr().wrapping_add(step.register * self.register_lines);
             self.places[k] = in_place.unwrap_or(register.cast());
             // `Set` writes its variable, which is in a register.
@@ -148,7 +148,7 @@ impl Machine<'_> {
                 }
             }
             (Op::Store(c), &[index, value], _) => {
-                by_size!(ty, T => self.store::<T>(Sink::new(&closure.columns[c]), step, items, index, value));
+                by_size!(ty, T => self.store::<T>(self.columns[c], step, items, index, value));
             }
             (Op::Check, &[holds, site, item, found, limit], _) => self.check(holds, step.mask, [site, item, found, limit]),
             (Op::End, ..) => {}
@@ -156,23 +156,22 @@ impl Machine<'_> {
         }
     }
 
-    fn store<T: Lane>(&self, sink: Sink<'_>, step: &Step, items: &Range<usize>, index: Value, value: Value) {
-        let (values, spare) = (cast_slice::<u8, T>(self.lanes_of(value)), &mut T::zeroed());
-        // SAFETY, for each store: `T` has the column's size, and no two stores go to one place.
-        if let Some(stretch) = sink.stretch(items).filter(|_| step.is_stream) {
-            if stretch != self.places[value.index()] {
-                unsafe { stretch.cast::<T>().copy_from_nonoverlapping(values.as_ptr(), values.len()) };
-            }
-        } else if step.is_stream {
-            items.clone().zip(values).for_each(|(i, &value)| unsafe { sink.set(i, value, true, spare) });
-        } else {
-            let lanes = self.words_of(index).iter().zip(values);
-            match step.mask.map(|mask| self.words_of(mask)) {
-                None => lanes.for_each(|(&i, &value)| unsafe { sink.set(i as usize, value, true, spare) }),
-                Some(mask) if loops::any_true(mask) => {
-                    lanes.zip(mask).for_each(|((&i, &value), &on)| unsafe { sink.set(i as usize, value, on != 0, spare) });
+    fn store<T: Lane>(&self, cells: Cells<'_>, step: &Step, items: &Range<usize>, index: Value, value: Value) {
+        let bytes = self.lanes_of(value);
+        let values = cast_slice::<u8, T>(bytes).iter().copied();
+        let indexed = || self.words_of(index).iter().map(|&i| i as usize).zip(values.clone());
+        // SAFETY: `T` has the column's size, and no two stores go to one place.
+        unsafe {
+            match (step.is_stream, cells.stretch(items), step.mask.map(|mask| self.words_of(mask))) {
+                (true, Some(stretch), _) if stretch == self.places[value.index()] => {}
+                (true, Some(stretch), _) if cells.is_huge() => write_through(stretch, bytes),
+                (true, Some(stretch), _) => stretch.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
+                (true, None, _) => cells.scatter(items.clone().zip(values).map(|(i, value)| (i, value, true))),
+                (false, _, None) => cells.scatter(indexed().map(|(i, value)| (i, value, true))),
+                (false, _, Some(mask)) if loops::any_true(mask) => {
+                    cells.scatter(indexed().zip(mask).map(|((i, value), &on)| (i, value, on != 0)));
                 }
-                Some(_) => {}
+                (false, _, Some(_)) => {}
             }
         }
     }
@@ -190,6 +189,14 @@ impl Machine<'_> {
         if let Some(fault) = faults.min_by_key(|fault| fault.item) {
             let lowest = &mut *self.routine.fault.lock();
             *lowest = lowest.filter(|lowest| lowest.item <= fault.item).or(Some(fault));
+        }
+    }
+}
+
+impl Drop for Machine<'_> {
+    fn drop(&mut self) {
+        if self.columns.iter().any(Cells::is_huge) {
+            finish_writes();
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::ir::Lane;
 use crate::{Error, Result};
 
 const CACHE_LINE: usize = 64;
+const HUGE_BYTES: usize = 24 << 20;
 
 pub(crate) struct Memory(Box<UnsafeCell<[u8]>>);
 
@@ -50,9 +51,9 @@ pub(super) unsafe fn fill(buffer: &Buffer, bytes: &[u8]) {
     unsafe { std::slice::from_raw_parts_mut(base(buffer), buffer.bytes as usize) }.copy_from_slice(bytes);
 }
 
-/// A column that is being written.
+/// A column as raw memory, to read or write some of while other threads use the rest.
 #[derive(Clone, Copy)]
-pub(super) struct Sink<'a> {
+pub(super) struct Cells<'a> {
     first: *mut u8,
     /// How many values lie inside the buffer.
     len: usize,
@@ -61,7 +62,7 @@ pub(super) struct Sink<'a> {
     column: PhantomData<&'a Column>,
 }
 
-impl<'a> Sink<'a> {
+impl<'a> Cells<'a> {
     pub fn new(column: &'a Column) -> Self {
         let (size, stride) = (column.ty.size(), column.stride as usize);
         let len = (column.buffer.bytes.saturating_sub(column.start()) as usize / size).div_ceil(stride);
@@ -74,15 +75,53 @@ impl<'a> Sink<'a> {
         (self.stride == 1 && items.end <= self.len).then(|| self.first.wrapping_add(items.start * self.size))
     }
 
-    /// Stores `value` if `wanted` and `index` is inside the buffer, without a branch.
+    /// Whether it is too large for the processor's caches to be of use.
+    pub fn is_huge(&self) -> bool {
+        self.len * self.size >= HUGE_BYTES
+    }
+
+    /// Stores each value that is wanted at its index, if that is inside the buffer.
     ///
     /// # Safety
     ///
-    /// `T` has the size of the column's type, and nothing else is using this place.
+    /// `T` has the size of the column's type, and nothing else is using these places.
     #[inline(always)]
-    pub unsafe fn set<T: Lane>(&self, index: usize, value: T, wanted: bool, spare: &mut T) {
-        let place = self.first.cast::<T>().wrapping_add(index.wrapping_mul(self.stride));
-        // SAFETY: the place is either inside the buffer and aligned, or the spare.
-        unsafe { std::hint::select_unpredictable(wanted & (index < self.len), place, spare).write(value) };
+    pub unsafe fn scatter<T: Lane>(self, stores: impl Iterator<Item = (usize, T, bool)>) {
+        // The rest go here, which saves a branch that a filter would make unpredictable.
+        let mut spare = T::zeroed();
+        let spare = std::hint::black_box(&raw mut spare);
+        for (index, value, is_wanted) in stores {
+            let place = self.first.cast::<T>().wrapping_add(index.wrapping_mul(self.stride));
+            let index = std::hint::select_unpredictable(is_wanted, index, usize::MAX);
+            // SAFETY: the place is either inside the buffer and aligned, or the spare.
+            unsafe { std::hint::select_unpredictable(index < self.len, place, spare).write(value) };
+        }
+    }
+}
+
+/// Copies `bytes` around the caches where the processor can, which saves reading what they replace.
+/// [`finish_writes`] must follow before another thread looks.
+///
+/// # Safety
+///
+/// There is room at `to`, and nothing else is using it.
+pub(super) unsafe fn write_through(to: *mut u8, bytes: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    if to.addr().is_multiple_of(CACHE_LINE) && bytes.len().is_multiple_of(CACHE_LINE) {
+        for (k, &piece) in bytes.as_chunks::<16>().0.iter().enumerate() {
+            // SAFETY: the place is aligned, and the caller's to write.
+            unsafe { std::arch::x86_64::_mm_stream_si128(to.add(16 * k).cast(), bytemuck::cast(piece)) };
+        }
+        return;
+    }
+    // SAFETY: as the caller promises.
+    unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+}
+
+pub(super) fn finish_writes() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
     }
 }

@@ -33,9 +33,9 @@ use crate::Result;
 use crate::ir::Function;
 
 /// The most lanes in a block. A few registers of them fit the first-level cache.
-const LANES: usize = 1024;
+const LANES: usize = 2048;
 /// The items in a chunk, which one thread takes at a time.
-const CHUNK: usize = 32 * LANES;
+const CHUNK: usize = 1 << 15;
 
 pub(crate) struct Cpu {
     pub(super) id: Owner,

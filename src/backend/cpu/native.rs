@@ -1,6 +1,6 @@
 //! Compiled loops for reducing and scanning with one commutative builtin, such as a sum.
 
-use std::marker::PhantomData;
+use std::hint::black_box;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -31,47 +31,58 @@ impl Meaning for Natively {
     }
 
     fn commutative<A: Lane>(self, f: impl Fn(A, A) -> A + Copy + Send + Sync + 'static) -> Self::Output {
-        Some(Box::new(Loops(f, PhantomData)))
+        Some(Box::new(Loops(f, std::array::from_fn(|k| A::from_word(if k < WIDTH { !0 } else { 0 })))))
     }
 }
 
-struct Loops<A, F>(F, PhantomData<A>);
+/// The builtin, and a vector of set bits followed by one of clear bits.
+struct Loops<A, F>(F, [A; 2 * WIDTH]);
 
 /// The lanes in a vector of 32-bit values.
 const WIDTH: usize = 8;
+/// How many rows are reduced to a vector each before their lanes are combined.
+const BATCH: usize = 64;
 
+// The compiler vectorises these reliably only when each ends by storing whole vectors. That is what
+// the `black_box` calls and the two steps of `rows` are for.
 impl<A: Lane, F: Fn(A, A) -> A> Loops<A, F> {
     #[inline(always)]
-    fn zip<const N: usize>(&self, a: [A; N], b: [A; N]) -> [A; N] {
-        std::array::from_fn(|k| self.0(a[k], b[k]))
+    fn absorb<const N: usize>(&self, totals: &mut [A; N], values: &[A; N]) {
+        totals.iter_mut().zip(values).for_each(|(total, &value)| *total = self.0(*total, value));
     }
 
+    /// The first `len` of a vector, and then identities, without a branch.
     #[inline(always)]
-    fn across(&self, v: [A; WIDTH]) -> A {
-        let half = self.zip([v[0], v[1], v[2], v[3]], [v[4], v[5], v[6], v[7]]);
-        self.0(self.0(half[0], half[2]), self.0(half[1], half[3]))
+    fn keep_first(&self, values: &[A; WIDTH], len: usize, identity: A) -> [A; WIDTH] {
+        let masks = &self.1[WIDTH - len.min(WIDTH)..][..WIDTH];
+        std::array::from_fn(|k| A::blend(masks[k], values[k], identity))
     }
 
-    /// The total of the first `len` values. Reading a little past them saves a loop of unpredictable length.
+    /// Reduces the first `len` values to one vector. Reading past them saves a loop of unpredictable length.
     #[inline(always)]
-    fn prefix_total(&self, identity: A, values: &[A], len: usize) -> A {
-        let mut sums = [identity; WIDTH];
-        let mut done = 0;
-        if len >= 4 * WIDTH {
-            let (groups, _) = values[..len].as_chunks::<{ 4 * WIDTH }>();
-            let wide = groups.iter().fold([identity; 4 * WIDTH], |wide, group| self.zip(wide, *group));
-            sums = wide.as_chunks().0.iter().fold(sums, |sums, part| self.zip(sums, *part));
-            done = 4 * WIDTH * groups.len();
+    fn to_vector(&self, identity: A, values: &[A], len: usize, out: &mut [A; WIDTH]) {
+        if let Some(window) = values.first_chunk().filter(|_| len <= WIDTH) {
+            return *out = self.keep_first(window, len, identity);
         }
-        while let Some(window) = values[done..].first_chunk::<WIDTH>() {
-            let left = (len - done) as u32;
-            sums = self.zip(sums, std::array::from_fn(|k| if (k as u32) < left { window[k] } else { identity }));
-            if left as usize <= WIDTH {
-                return self.across(sums);
-            }
-            done += WIDTH;
+        *out = [identity; WIDTH];
+        let (groups, rest) = values[..len].as_chunks::<{ 4 * WIDTH }>();
+        if !groups.is_empty() {
+            let mut wide = [identity; 4 * WIDTH];
+            groups.iter().for_each(|group| self.absorb(&mut wide, group));
+            black_box(wide).as_chunks().0.iter().for_each(|part| self.absorb(out, part));
         }
-        values[done..len].iter().fold(self.across(sums), |total, &value| self.0(total, value))
+        let (vectors, rest) = rest.as_chunks();
+        vectors.iter().for_each(|vector| self.absorb(black_box(out), vector));
+        match values[len - rest.len()..].first_chunk() {
+            Some(window) => self.absorb(black_box(out), &self.keep_first(window, rest.len(), identity)),
+            None => out.iter_mut().zip(rest).for_each(|(total, &value)| *total = self.0(*total, value)),
+        }
+    }
+
+    /// Combines each pair of neighbours.
+    #[inline(always)]
+    fn halve(&self, values: &[A], out: &mut [A]) {
+        out.iter_mut().zip(values.as_chunks().0).for_each(|(out, &[a, b])| *out = self.0(a, b));
     }
 }
 
@@ -81,35 +92,61 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
     }
 
     fn total(&self, identity: u64, values: &[u8]) -> u64 {
-        let values = cast_slice(values);
-        vectorised(#[inline(always)] || self.prefix_total(A::from_word(identity), values, values.len())).to_word()
+        let (values, identity) = (cast_slice(values), A::from_word(identity));
+        let mut vector = [identity; WIDTH];
+        vectorised(#[inline(always)] || self.to_vector(identity, values, values.len(), &mut vector));
+        vector.into_iter().fold(identity, &self.0).to_word()
     }
 
+    /// Each prefix is the one a vector before it and the values since, which shifted slices line up.
     fn scan(&self, identity: u64, seed: u64, values: &[u8], out: &mut [u8]) -> u64 {
         let (values, out) = (cast_slice::<u8, A>(values), cast_slice_mut::<u8, A>(out));
-        let (seed, mut total) = (A::from_word(seed), A::from_word(identity));
-        // Each short run starts afresh, so that runs overlap in time and floats lose less.
-        let mut scan_run = |run: &[A], out: &mut [A]| {
-            let (before, mut local) = (self.0(seed, total), A::from_word(identity));
-            for (out, &value) in out.iter_mut().zip(run) {
-                local = self.0(local, value);
-                *out = self.0(before, local);
-            }
-            total = self.0(total, local);
-        };
-        let ((runs, rest), (outs, out_rest)) = (values.as_chunks::<16>(), out[..values.len()].as_chunks_mut::<16>());
-        runs.iter().zip(outs).for_each(|(run, out)| scan_run(run, out));
-        scan_run(rest, out_rest);
+        let (seed, identity) = (A::from_word(seed), A::from_word(identity));
+        let mut totals = [identity; WIDTH];
+        let (vectors, rest) = out[..values.len()].as_chunks_mut::<WIDTH>();
+        let whole = WIDTH * vectors.len();
+        if whole > 0 {
+            vectorised(#[inline(always)] || {
+                let (first, windows) = vectors.as_flattened_mut().split_at_mut(WIDTH);
+                first.copy_from_slice(&values[..WIDTH]);
+                (1..WIDTH).for_each(|k| first[k] = self.0(first[k - 1], first[k]));
+                let len = windows.len();
+                let [a, b, c, d, e, f, g, h] = [1, 2, 3, 4, 5, 6, 7, 8].map(|shift| &black_box(&values[shift..])[..len]);
+                for (i, window) in windows.iter_mut().enumerate() {
+                    let halves = (self.0(self.0(a[i], b[i]), self.0(c[i], d[i])), self.0(self.0(e[i], f[i]), self.0(g[i], h[i])));
+                    *window = self.0(halves.0, halves.1);
+                }
+                let mut running = [identity; WIDTH];
+                for vector in vectors {
+                    self.absorb(&mut running, vector);
+                    *vector = running;
+                    self.absorb(vector, &[seed; WIDTH]);
+                }
+                totals = running;
+            });
+        }
+        let mut total = totals[WIDTH - 1];
+        for (out, &value) in rest.iter_mut().zip(&values[whole..]) {
+            total = self.0(total, value);
+            *out = self.0(seed, total);
+        }
         total.to_word()
     }
 
     fn rows(&self, identity: u64, values: &[u8], first: u32, ends: &[u32], out: &mut [u8]) {
         let (values, out) = (cast_slice::<u8, A>(values), cast_slice_mut::<u8, A>(out));
+        let (mut start, identity) = (first, A::from_word(identity));
+        let (mut vectors, mut halves) = ([[identity; WIDTH]; BATCH], [identity; BATCH * WIDTH / 2]);
         vectorised(#[inline(always)] || {
-            let mut start = first;
-            for (out, &end) in out.iter_mut().zip(ends) {
-                *out = self.prefix_total(A::from_word(identity), &values[(start - first) as usize..], (end - start) as usize);
-                start = end;
+            for (ends, out) in ends.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
+                for (vector, &end) in vectors.iter_mut().zip(ends) {
+                    self.to_vector(identity, &values[(start - first) as usize..], (end - start) as usize, vector);
+                    start = end;
+                }
+                let lanes = &mut vectors.as_flattened_mut()[..WIDTH * ends.len()];
+                self.halve(lanes, &mut halves);
+                self.halve(&halves[..4 * ends.len()], lanes);
+                self.halve(&lanes[..2 * ends.len()], out);
             }
         });
     }

@@ -50,7 +50,10 @@ impl<'a> Path<'a> {
         let ((mut row, mut item), (end_row, end_item)) = (self.cut(chunk), self.cut(chunk + 1));
         std::iter::from_fn(move || {
             let (ends, limit) = (&self.ends[row..end_row.min(row + LANES)], end_item.min(item + LANES));
-            let ends = &ends[..ends.partition_point(|&end| end as usize <= limit)];
+            // A search that goes forwards reads the offsets in the order that the cache expects.
+            let is_inside = |&end: &u32| end as usize <= limit;
+            let skipped = 16 * ends.iter().skip(15).step_by(16).take_while(|end| is_inside(end)).count();
+            let ends = &ends[..skipped + ends[skipped..].iter().take_while(|end| is_inside(end)).count()];
             let stop = ends.get(LANES - 1).map_or(limit, |&end| end as usize);
             let block = Block { items: item..stop, first_row: row, ends };
             (row, item) = (row + ends.len(), stop);

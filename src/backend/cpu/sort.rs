@@ -1,59 +1,92 @@
-//! The radix sort. In each pass, threads count the digits of their parts, and then scatter them.
+//! The radix sort. The first pass makes buckets by the highest digit, and each bucket then takes
+//! the other passes by itself, while it is in the cache.
+
+use std::ops::Range;
 
 use bytemuck::cast_slice;
 
 use super::loops::by_size;
-use super::memory::Sink;
+use super::machine::Routine;
+use super::memory::Cells;
 use super::{CHUNK, Run, blocks, piece, spread};
 use crate::Result;
-use crate::backend::{Sort, radix};
-use crate::ir::Lane;
+use crate::backend::radix::{self, First};
+use crate::backend::{Column, Sort};
 
 const DIGIT_BITS: u32 = 8;
-type Counters = [u32; 1 << DIGIT_BITS];
+const RADIX: usize = 1 << DIGIT_BITS;
+/// Fewer items than this stay in the cache as they are, and make buckets too small to be worth it.
+const BUCKETS_FROM: usize = 4 * CHUNK;
+
+struct Pass<'a> {
+    input: Routine<'a>,
+    digit: Routine<'a>,
+    output: &'a [Column],
+}
 
 impl Run<'_> {
     pub(super) fn sort(&self, len: usize, sort: &Sort) -> Result<()> {
-        let part_len = len.div_ceil(4 * rayon::current_num_threads()).max(CHUNK);
-        let parts = len.div_ceil(part_len);
-        for pass in radix::passes(self.cpu, sort, len as u32, DIGIT_BITS)? {
-            let (input, digit) = (self.prepare(&pass.input)?, self.prepare(&pass.digit)?);
-            let machines = || (input.machine(len), digit.machine(len));
+        let first = if len < BUCKETS_FROM { First::Lowest } else { First::Highest };
+        let passes = radix::passes(self.cpu, sort, len as u32, DIGIT_BITS, first)?;
+        let passes = passes.iter().map(|pass| {
+            Ok(Pass { input: self.prepare(&pass.input)?, digit: self.prepare(&pass.digit)?, output: &pass.output })
+        });
+        let passes = passes.collect::<Result<Vec<_>>>()?;
 
-            let mut starts = spread(parts, machines, |(input, digit), part| {
-                let mut counts: Counters = [0; _];
-                for block in blocks(piece(part, part_len, len)) {
-                    let digits = digit.run(block.clone(), &[], &input.run(block, &[], &[]))[0];
-                    cast_slice::<u8, u32>(digits).iter().for_each(|&digit| counts[digit as u8 as usize] += 1);
-                }
-                counts
-            });
-            let mut next = 0;
-            for digit in 0..1 << DIGIT_BITS {
-                starts.iter_mut().for_each(|counts| next += std::mem::replace(&mut counts[digit], next));
-            }
-
-            spread(parts, machines, |(input, digit), part| {
-                let mut cursors = vec![starts[part]; pass.output.len()];
-                for block in blocks(piece(part, part_len, len)) {
-                    let elements = input.run(block.clone(), &[], &[]);
-                    let digits = cast_slice(digit.run(block, &[], &elements)[0]);
-                    for ((column, values), cursors) in pass.output.iter().zip(elements).zip(&mut cursors) {
-                        by_size!(column.ty, T => scatter::<T>(Sink::new(column), cast_slice(values), digits, cursors));
-                    }
-                }
-            });
-        }
+        let starts = passes[0].partition(0..len);
+        let buckets = if first == First::Highest { &starts[..] } else { &[0, len] };
+        spread(buckets.len() - 1, || (), |(), k| passes[1..].iter().for_each(|pass| _ = pass.partition(buckets[k]..buckets[k + 1])));
         Ok(())
     }
 }
 
-fn scatter<T: Lane>(sink: Sink<'_>, values: &[T], digits: &[u32], cursors: &mut Counters) {
-    let spare = &mut T::zeroed();
-    for (&value, &digit) in values.iter().zip(digits) {
-        let cursor = &mut cursors[digit as u8 as usize];
-        // SAFETY: `T` has the column's size, and the counts gave this part these places alone.
-        unsafe { sink.set(*cursor as usize, value, true, spare) };
-        *cursor += 1;
+impl Pass<'_> {
+    /// Orders these items by their digits. Returns where each digit starts, and the last one ends.
+    fn partition(&self, items: Range<usize>) -> [usize; RADIX + 1] {
+        let part_len = items.len().div_ceil(4 * rayon::current_num_threads()).max(CHUNK);
+        let parts = items.len().div_ceil(part_len);
+        let part_blocks = |part| {
+            let part = piece(part, part_len, items.len());
+            blocks(items.start + part.start..items.start + part.end)
+        };
+        let machines = || (self.input.machine(items.len()), self.digit.machine(items.len()));
+
+        let mut cursors = spread(parts, machines, |(input, digit), part| {
+            let mut counts = [0u32; RADIX];
+            for block in part_blocks(part) {
+                let digits = digit.run(block.clone(), &[], &input.run(block, &[], &[]))[0];
+                cast_slice::<u8, u32>(digits).iter().for_each(|&digit| counts[digit as usize % RADIX] += 1);
+            }
+            counts
+        });
+        let (mut starts, mut next) = ([items.end; RADIX + 1], items.start as u32);
+        for digit in 0..RADIX {
+            starts[digit] = next as usize;
+            cursors.iter_mut().for_each(|counts| next += std::mem::replace(&mut counts[digit], next));
+        }
+
+        spread(parts, machines, |(input, digit), part| {
+            let mut cursors = vec![cursors[part]; self.output.len()];
+            for block in part_blocks(part) {
+                let elements = input.run(block.clone(), &[], &[]);
+                let digits = cast_slice(digit.run(block, &[], &elements)[0]);
+                for ((column, values), cursors) in self.output.iter().zip(elements).zip(&mut cursors) {
+                    scatter(column, values, digits, cursors);
+                }
+            }
+        });
+        starts
     }
+}
+
+fn scatter(column: &Column, values: &[u8], digits: &[u32], cursors: &mut [u32; RADIX]) {
+    let places = digits.iter().map(|&digit| {
+        let cursor = &mut cursors[digit as usize % RADIX];
+        std::mem::replace(cursor, *cursor + 1) as usize
+    });
+    by_size!(column.ty, T => {
+        let stores = places.zip(cast_slice::<u8, T>(values)).map(|(place, &value)| (place, value, true));
+        // SAFETY: `T` has the column's size, and the counts gave this part these places alone.
+        unsafe { Cells::new(column).scatter(stores) }
+    });
 }

@@ -2,12 +2,15 @@
 
 use super::{Gpu, Shape};
 use crate::backend::Closure;
-use crate::ir::Type;
+use crate::ir::{Builtin, Inst, Op, Type};
 use crate::{Error, Result};
 
 /// About the most IR instructions that a skeleton writes out. Longer kernels take fewer items at a
 /// time, which keeps their compile times down, and costs little beside their own work.
 const UNROLL_BUDGET: u32 = 2048;
+/// Mesa 22 silently ends a thread's loops after 65,535 turns in all. This is the share of them for
+/// a kernel's functions, which a skeleton may call several times for an item.
+const LOOP_BUDGET: u32 = 8192;
 
 /// The 32-bit words in an element.
 pub(super) fn words(types: &[Type]) -> u32 {
@@ -24,11 +27,28 @@ pub(super) fn element_bytes(types: &[Type]) -> u32 {
     (types.iter().map(|ty| ty.size()).max().unwrap_or(0) * types.len()) as u32
 }
 
+/// The most turns that the loops of these functions take for an item: those of float remainders.
+fn loop_turns<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
+    let turns = |inst: &Inst| match (inst.op, inst.ty) {
+        (Op::Apply(Builtin::Rem), Some(Type::F32)) => 33,
+        (Op::Apply(Builtin::Rem), Some(Type::F64)) => 187,
+        _ => 0,
+    };
+    closures.into_iter().flat_map(|closure| &closure.function.insts).map(turns).sum()
+}
+
+/// `shape`, with so few items for a thread that its loops stay within [`LOOP_BUDGET`].
+fn fit_loops<'a>(shape: Shape, closures: impl IntoIterator<Item = &'a Closure>) -> Result<Shape> {
+    let turns = loop_turns(closures);
+    Error::check_limit("loop turns for the float remainders in one kernel", turns.into(), (LOOP_BUDGET / 4).into())?;
+    Ok(shape.shrink_until(|shape| shape.thread_items() * turns <= LOOP_BUDGET))
+}
+
 impl Gpu {
-    /// `shape`, with no more quads than these functions allow.
-    pub(super) fn fit_run<'a>(&self, shape: Shape, closures: impl IntoIterator<Item = &'a Closure>) -> Shape {
+    /// `shape`, with no more items than these functions allow.
+    pub(super) fn fit_run<const N: usize>(&self, shape: Shape, closures: [&Closure; N]) -> Result<Shape> {
         let quads = shape.quads.min(1 << (unroll_limit(closures) / 4).max(1).ilog2());
-        self.fit_threads(Shape { quads, ..shape })
+        fit_loops(self.fit_threads(Shape { quads, ..shape }), closures)
     }
 
     /// Shrinks a tile, and as a last resort its workgroup, until it needs no more `bytes` than there are.

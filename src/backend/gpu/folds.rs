@@ -24,12 +24,12 @@ impl Gpu {
     }
 
     pub(super) fn for_each(&self, extent: &Extent, body: &Closure) -> Result<()> {
-        let shape = self.fit_run(self.tuning.for_each, [body]);
+        let shape = self.fit_run(self.tuning.for_each, [body])?;
         self.launch(Launch::new(Skeleton::ForEach, shape, extent).function(Role::BODY, body))
     }
 
     pub(super) fn reduce(&self, extent: &Extent, fold: &Fold) -> Result<()> {
-        let shape = self.fit_run(self.tuning.reduce, [&fold.input, &fold.monoid.combine]);
+        let shape = self.fit_run(self.tuning.reduce, [&fold.input, &fold.monoid.combine])?;
         if shape.tiles(extent.capacity) == 1 {
             return self.reduce_tiles(shape, extent, fold, &fold.output);
         }
@@ -53,9 +53,9 @@ impl Gpu {
     pub(super) fn scan(&self, extent: &Extent, fold: &Fold) -> Result<()> {
         let types = fold.monoid.types();
         // A thread holds all of its items at once.
-        let limit = unroll_limit([&fold.input, &fold.monoid.combine, &fold.output]);
-        let limit = limit.min(self.tuning.scan.thread_items() / words(&types));
-        let shape = self.fit_threads(self.tuning.scan).shrink_until(|shape| shape.thread_items() <= limit);
+        let closures = [&fold.input, &fold.monoid.combine, &fold.output];
+        let limit = unroll_limit(closures).min(self.tuning.scan.thread_items() / words(&types));
+        let shape = self.fit_run(self.tuning.scan, closures)?.shrink_until(|shape| shape.thread_items() <= limit);
         let launch = |skeleton| {
             let launch = Launch::new(skeleton, shape, extent).monoid(&fold.monoid);
             launch.function(Role::INPUT, &fold.input).function(Role::SCAN_OUTPUT, &fold.output)
@@ -64,18 +64,20 @@ impl Gpu {
         let tiles = shape.tiles(extent.capacity);
         if tiles == 1 {
             self.launch(launch(Skeleton::ScanCarried).function(Role::CARRY, &fold.monoid.identity))
-        } else if !self.tuning.single_pass || types.iter().any(|ty| ty.is_float()) {
+        } else if types.iter().any(|ty| ty.is_float()) {
             // Looking back would group float additions by timing.
             let (tiles, input) = self.tile_totals(shape, extent, fold)?;
             let carries = self.interleaved(&types, tiles.capacity)?;
             self.scan(&tiles, &Fold { input, monoid: fold.monoid.clone(), output: storer(&carries, 2) })?;
             self.launch(launch(Skeleton::ScanCarried).function(Role::CARRY, &loader(&carries)))
         } else {
-            let stride = 2 * words(&types);
+            // Notices that share a cache line slow each other down.
+            let stride = (2 * words(&types)).max(BOARD_START.min(shape.tile() / 128));
             let board = self.buffer(4 * (u64::from(BOARD_START) + u64::from(tiles) * u64::from(stride)))?;
             self.zero(&board)?;
             let launch = launch(Skeleton::ScanLookBack)
                 .constant("PATIENCE", self.tuning.patience)
+                .constant("TICKETS", self.tuning.tickets.into())
                 .constant("BOARD_START", BOARD_START)
                 .constant("BOARD_STRIDE", stride);
             self.launch(Launch { board: Some(&board), ..launch })

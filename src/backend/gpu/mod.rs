@@ -167,8 +167,9 @@ fn catching<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, wgp
     errors.fold(None, Option::or).map_or(Ok(value), Err)
 }
 
+/// wgpu's messages take several lines, and ours one.
 fn device_error(error: impl ToString) -> Error {
-    Error::Device { reason: error.to_string() }
+    Error::Device { reason: error.to_string().split_whitespace().collect::<Vec<_>>().join(" ") }
 }
 
 fn create_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {

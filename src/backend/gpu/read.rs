@@ -6,18 +6,19 @@ use wgpu::BufferUsages as Usage;
 
 use super::batch::{Batch, Place, Step};
 use super::records::{self, RECORD_BYTES};
-use super::{Gpu, create_buffer, device_error};
+use super::{Gpu, catching, create_buffer, device_error};
 use crate::Result;
 use crate::backend::buffer::Health;
 use crate::backend::pool::Pooled;
 use crate::backend::{Column, Decode, Extent, Pending};
 
 /// A staging buffer that is mapped until it is dropped.
-struct Mapped(Pooled<wgpu::Buffer>);
+struct Mapped(Pooled<wgpu::Buffer>, wgpu::Device);
 
 impl Drop for Mapped {
     fn drop(&mut self) {
-        self.0.unmap();
+        // This fails only if the device is gone, which the next use of it reports.
+        _ = catching(&self.1, || self.0.unmap());
     }
 }
 
@@ -67,7 +68,7 @@ impl Gpu {
             let stage = |(from, bytes)| self.stage(&mut batch, from, bytes);
             let staged = copies.0.into_iter().map(stage).collect::<Result<Vec<_>>>()?;
             let submission = self.submit(&mut batch)?;
-            let mapped = try_join_all(staged.into_iter().map(map));
+            let mapped = try_join_all(staged.into_iter().map(|staging| map(&self.device, staging)));
             Ok(Pending::after(Some(submission), async move {
                 let mapped = mapped.await?;
                 let views = mapped.iter().map(|buffer| buffer.0.get_mapped_range(..));
@@ -94,22 +95,18 @@ impl Gpu {
         Ok(staging)
     }
 
+    /// Reads a word, since a mapping waits for its own submission and no later one.
     pub(in crate::backend) fn finish(&self) -> Pending<()> {
-        Pending::try_start(|| {
-            let mut batch = self.batch()?;
-            let submission = self.submit(&mut batch)?;
-            drop(batch);
-            let (sender, done) = oneshot::channel();
-            self.queue.on_submitted_work_done(move || _ = sender.send(()));
-            Ok(Pending::after(Some(submission), async { done.await.map_err(device_error) }))
-        })
+        self.read(&[(&self.count(), &Extent::exactly(1))], |_: &[&[u8]]| ())
     }
 }
 
 /// The callback owns the buffer, so that it stays out of the pool even if nobody waits for it.
-fn map(staging: Pooled<wgpu::Buffer>) -> impl Future<Output = Result<Mapped>> {
+fn map(device: &wgpu::Device, staging: Pooled<wgpu::Buffer>) -> impl Future<Output = Result<Mapped>> + use<> {
     let (sender, mapped) = oneshot::channel();
-    let buffer = staging.clone();
-    buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome.map(|()| Mapped(staging))));
+    let (buffer, owner) = (staging.clone(), device.clone());
+    let callback = move |outcome: Result<(), _>| _ = sender.send(outcome.map(|()| Mapped(staging, owner)));
+    // A failure reaches the callback too.
+    _ = catching(device, || buffer.map_async(wgpu::MapMode::Read, .., callback));
     async { mapped.await.map_err(device_error)?.map_err(device_error) }
 }

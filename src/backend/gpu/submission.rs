@@ -1,5 +1,6 @@
 //! Waiting for submitted work. wgpu runs its callbacks only while somebody polls the device.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
 
@@ -44,7 +45,7 @@ impl Submission {
 
     /// Runs the callbacks of whatever has finished.
     pub fn poll(&self) -> Result<()> {
-        self.waiter.device.poll(wgpu::PollType::Poll).map(drop).map_err(device_error)
+        poll(&self.waiter.device, wgpu::PollType::Poll)
     }
 
     pub fn wait_in_background(self) -> Result<()> {
@@ -54,6 +55,11 @@ impl Submission {
 }
 
 fn wait(device: &wgpu::Device, index: wgpu::SubmissionIndex) -> Result<()> {
-    let until_done = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
-    device.poll(until_done).map(drop).map_err(device_error)
+    poll(device, wgpu::PollType::Wait { submission_index: Some(index), timeout: None })
+}
+
+/// wgpu reports a lost device here by panicking.
+fn poll(device: &wgpu::Device, how: wgpu::PollType) -> Result<()> {
+    let polled = catch_unwind(AssertUnwindSafe(|| device.poll(how)));
+    polled.map_err(|_| device_error("the device is lost"))?.map(drop).map_err(device_error)
 }

@@ -59,8 +59,8 @@ pub struct Tuning {
     pub reduce: Shape,
     /// For scans.
     pub scan: Shape,
-    /// Whether a scan of elements without floats takes one pass, rather than reducing first.
-    pub single_pass: bool,
+    /// Whether a single-pass scan hands out tiles by ticket. Cards start workgroups in order anyway.
+    pub tickets: bool,
     /// How many times a single-pass scan looks for a tile before it reduces that tile itself.
     pub patience: u32,
     /// For reductions of rows. It has at most 8 quads.
@@ -81,10 +81,10 @@ impl Tuning {
         subgroups: true,
         for_each: Shape::new(256, 1, 1),
         reduce: Shape::new(256, 2, 8),
-        scan: Shape::new(512, 1, 4),
-        single_pass: true,
+        scan: Shape::new(256, 1, 8),
+        tickets: false,
         patience: 256,
-        segmented: Shape::new(128, 2, 4),
+        segmented: Shape::new(256, 2, 4),
         short_rows: 8,
         sort: Shape::new(256, 1, 8),
         digit_bits: 8,
@@ -94,6 +94,7 @@ impl Tuning {
     /// For graphics cards without subgroups, where threads meet only at barriers.
     pub const PORTABLE: Self = Self {
         subgroups: false,
+        tickets: true,
         reduce: Shape::new(128, 4, 2),
         scan: Shape::new(128, 4, 1),
         segmented: Shape::new(128, 4, 1),
@@ -109,7 +110,7 @@ impl Tuning {
         for_each: Shape::new(8, 4, 16),
         reduce: Shape::new(8, 4, 16),
         scan: Shape::new(8, 8, 4),
-        single_pass: true,
+        tickets: true,
         patience: 64,
         segmented: Shape::new(8, 4, 16),
         short_rows: 16,
