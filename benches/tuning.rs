@@ -25,7 +25,8 @@ fn main() -> Outcome<()> {
     arguments.contains("--bench");
     let gpu = if arguments.contains("--cpu") { None } else { Some(pollster::block_on(open())?) };
     let items = 1 << arguments.opt_value_from_str("--items")?.unwrap_or(24);
-    let mut sweeps: Vec<String> = arguments.finish().iter().map(|sweep| sweep.to_string_lossy().into()).collect();
+    let mut sweeps: Vec<String> =
+        arguments.finish().iter().map(|sweep| sweep.to_string_lossy().into()).collect();
     if sweeps.is_empty() {
         sweeps.push(CASES.into());
     }
@@ -41,10 +42,14 @@ fn main() -> Outcome<()> {
             };
             for name in cases.split(',') {
                 let (bytes, work) = case(&device, name, items)?;
-                let checksum = work()?.enumerate().map(|(i, v)| v * uniform(i, 9)).sum()?.read().wait()?;
+                let checksum =
+                    work()?.enumerate().map(|(i, v)| v * uniform(i, 9)).sum()?.read().wait()?;
                 let seconds = time(&device, &work)?;
                 let rate = bytes as f64 / seconds / 1e9;
-                println!("{name:<10} {:>9.4} ms {rate:>7.1} GB/s  {checksum:.4e} {label}", 1e3 * seconds);
+                println!(
+                    "{name:<10} {:>9.4} ms {rate:>7.1} GB/s  {checksum:.4e} {label}",
+                    1e3 * seconds
+                );
             }
         }
     }
@@ -52,11 +57,21 @@ fn main() -> Outcome<()> {
 }
 
 async fn open() -> Outcome<(wgpu::Device, wgpu::Queue)> {
-    let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
     let adapter = wgpu::Instance::default().request_adapter(&options).await?;
     eprintln!("{}, {}", adapter.get_info().name, adapter.get_info().driver_info);
-    let (required_features, required_limits) = (adapter.features() & wgpu::Features::SUBGROUP, adapter.limits());
-    Ok(adapter.request_device(&wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() }).await?)
+    let (required_features, required_limits) =
+        (adapter.features() & wgpu::Features::SUBGROUP, adapter.limits());
+    Ok(adapter
+        .request_device(&wgpu::DeviceDescriptor {
+            required_features,
+            required_limits,
+            ..Default::default()
+        })
+        .await?)
 }
 
 /// Each of `tunings` with each value in `variation`, which is `field=value,value`.
@@ -65,7 +80,12 @@ fn vary(tunings: Vec<(String, Tuning)>, variation: &str) -> Outcome<Vec<(String,
     let mut varied = Vec::new();
     for (label, mut tuning) in tunings {
         for value in values.split(',') {
-            let shape = || match value.split('x').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
+            let shape = || match value
+                .split('x')
+                .map(str::parse)
+                .collect::<Result<Vec<u32>, _>>()
+                .as_deref()
+            {
                 Ok(&[threads, quads, rounds]) => Ok(Shape::new(threads, quads, rounds)),
                 _ => Err("expected THREADSxQUADSxROUNDS"),
             };
@@ -121,7 +141,10 @@ fn case(device: &Device, name: &str, n: usize) -> Outcome<Case> {
     Ok(match name {
         "copy" => (8 * n, Box::new(move || x.map(|v| v).collect())),
         "axpy" => (12 * n, Box::new(move || (2.5 * &x + &y).collect())),
-        "fused" => (12 * n, Box::new(move || x.zip(&y).map(|(x, y)| (x * x + y).sqrt() * y.exp()).collect())),
+        "fused" => (
+            12 * n,
+            Box::new(move || x.zip(&y).map(|(x, y)| (x * x + y).sqrt() * y.exp()).collect()),
+        ),
         "sum" => (4 * n, Box::new(move || x.sum().map(|sum| device.tabulate(1, |_| sum.get())))),
         "scan" => (8 * n, Box::new(move || w.scan(Sum).map(as_floats))),
         "scan_f32" => (8 * n, Box::new(move || x.scan(Sum))),
@@ -147,8 +170,16 @@ fn case(device: &Device, name: &str, n: usize) -> Outcome<Case> {
                 device.tabulate(5 * size as usize, |k| (k / 5, (k / 5 + steps.at(k % 5)) % size))
             };
             let (rows, columns) = coordinates.unzip();
-            let a = Sparse::from_triplets([size as usize; 2], &rows, &columns, &x.take(rows.len().wait()?))?;
-            (8 * a.values().len().wait()? + 12 * size as usize, Box::new(move || a.matvec(&y.take(size as usize))))
+            let a = Sparse::from_triplets(
+                [size as usize; 2],
+                &rows,
+                &columns,
+                &x.take(rows.len().wait()?),
+            )?;
+            (
+                8 * a.values().len().wait()? + 12 * size as usize,
+                Box::new(move || a.matvec(&y.take(size as usize))),
+            )
         }
         _ => {
             let lengths = lengths(name, n)?;
@@ -165,7 +196,9 @@ fn lengths(mix: &str, n: usize) -> Outcome<Vec<u32>> {
         let length = match mix {
             "len4" => 4,
             "len1000" => 1000,
-            "powerlaw" | "giant" if lengths.is_empty() => left / if mix == "giant" { 2 } else { 16 },
+            "powerlaw" | "giant" if lengths.is_empty() => {
+                left / if mix == "giant" { 2 } else { 16 }
+            }
             "powerlaw" => (1.0 - rng.f64()).powf(-0.9) as u32,
             "giant" => rng.u32(1..8),
             "empty" => u32::from(rng.u8(..100) == 0) * rng.u32(1..800),

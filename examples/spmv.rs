@@ -13,23 +13,41 @@ use sprag::{Device, Float, Max, Sparse, Type, lit};
 fn main() -> std::process::ExitCode {
     common::main("spmv [FILE.mtx] [--format csr] [--f32] [--json]", |device, mut arguments| {
         let (json, f32) = (arguments.contains("--json"), arguments.contains("--f32"));
-        if let Some(format) = arguments.opt_value_from_str::<_, String>("--format")?.filter(|format| format != "csr") {
+        if let Some(format) =
+            arguments.opt_value_from_str::<_, String>("--format")?.filter(|format| format != "csr")
+        {
             return Err(format!("found the format {format:?}, expected csr").into());
         }
         let file = common::files(arguments, 1)?.pop();
 
-        let report = if f32 || !device.supports(Type::F64) { spmv::<f32>(device, file) } else { spmv::<f64>(device, file) }?;
+        let report = if f32 || !device.supports(Type::F64) {
+            spmv::<f32>(device, file)
+        } else {
+            spmv::<f64>(device, file)
+        }?;
         if json {
             println!("{report}");
         } else {
-            println!("A is {} x {} with {} entries, in {}", report["shape"][0], report["shape"][1], report["entries"], report["type"].as_str().unwrap_or_default());
-            println!("sum of A:    {}\nsum of A x:  {}\nnorm of A x: {}", report["value_sum"], report["y_sum"], report["y_norm2"]);
+            println!(
+                "A is {} x {} with {} entries, in {}",
+                report["shape"][0],
+                report["shape"][1],
+                report["entries"],
+                report["type"].as_str().unwrap_or_default()
+            );
+            println!(
+                "sum of A:    {}\nsum of A x:  {}\nnorm of A x: {}",
+                report["value_sum"], report["y_sum"], report["y_norm2"]
+            );
         }
         Ok(())
     })
 }
 
-fn spmv<T: Float + matrix_market::Value + Into<f64>>(device: &Device, file: Option<PathBuf>) -> sprag::Result<Value> {
+fn spmv<T: Float + matrix_market::Value + Into<f64>>(
+    device: &Device,
+    file: Option<PathBuf>,
+) -> sprag::Result<Value> {
     let a = match file {
         Some(file) => matrix_market::read::<T>(device, file)?,
         None => laplacian(device, 300)?,
@@ -39,7 +57,8 @@ fn spmv<T: Float + matrix_market::Value + Into<f64>>(device: &Device, file: Opti
 
     // Dividing by the largest item keeps the squares from overflowing.
     let largest = y.map(|v| v.abs()).reduce(Max)?;
-    let scale = || (largest.get().gt(T::ZERO) & largest.get().lt(T::HIGHEST)).select(largest.get(), T::ONE);
+    let scale =
+        || (largest.get().gt(T::ZERO) & largest.get().lt(T::HIGHEST)).select(largest.get(), T::ONE);
     let squares = y.map(|v| (v / scale()) * (v / scale())).sum()?;
     let norm = device.tabulate(1, |_| squares.get().sqrt() * scale());
 

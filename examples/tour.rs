@@ -12,8 +12,13 @@ fn main() -> std::process::ExitCode {
         // The same code runs on any device. In tests, `Device::checked()` compares every step.
         let (results, reference) = (tour(device)?, tour(&Device::cpu())?);
         for ((name, found), (_, expected)) in results.iter().zip(&reference) {
-            if found.len() != expected.len() || !found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5) {
-                return Err(format!("{name} is {found:?} here, and {expected:?} on the CPU backend").into());
+            if found.len() != expected.len()
+                || !found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5)
+            {
+                return Err(format!(
+                    "{name} is {found:?} here, and {expected:?} on the CPU backend"
+                )
+                .into());
             }
         }
 

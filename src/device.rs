@@ -30,7 +30,8 @@ impl Device {
     ///
     /// Only if that variable names no backend, or one that needs an adapter when there is none.
     pub fn auto() -> Result<Self> {
-        let name = std::env::var_os("SPRAG_BACKEND").unwrap_or_default().to_string_lossy().into_owned();
+        let name =
+            std::env::var_os("SPRAG_BACKEND").unwrap_or_default().to_string_lossy().into_owned();
         match name.trim().to_lowercase().as_str() {
             "" => Ok(Self::open(Accept::Hardware).unwrap_or_else(|_| Self::cpu())),
             "cpu" => Ok(Self::cpu()),
@@ -80,7 +81,11 @@ impl Device {
     ///
     /// Also [`Error::InvalidArgument`] if a field of the tuning is out of its range.
     #[track_caller]
-    pub fn from_wgpu_tuned(device: wgpu::Device, queue: wgpu::Queue, tuning: Tuning) -> Result<Self> {
+    pub fn from_wgpu_tuned(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        tuning: Tuning,
+    ) -> Result<Self> {
         match tuning.problem() {
             Some(problem) => Err(Error::InvalidArgument { problem, at: Location::caller() }),
             None => Ok(Self::on_gpu(Gpu::new(device, queue, tuning)?, None)),
@@ -99,7 +104,9 @@ impl Device {
     pub fn to_checked(&self, tolerance: Tolerance) -> Result<Self> {
         let is_valid = [tolerance.f32, tolerance.f64].iter().all(|t| (0.0..=1.0).contains(t));
         let problem = match self.backend() {
-            Backend::Gpu(gpu, _) if is_valid => return Ok(Self::on_gpu(gpu.sibling()?, Some(Checked::new(tolerance)))),
+            Backend::Gpu(gpu, _) if is_valid => {
+                return Ok(Self::on_gpu(gpu.sibling()?, Some(Checked::new(tolerance))));
+            }
             Backend::Gpu(..) => format!("found {tolerance:?}, expected numbers from 0 to 1"),
             Backend::Cpu(_) => "only a GPU can be checked, and this is the CPU backend".into(),
         };

@@ -29,7 +29,9 @@ pub fn main(usage: &str, example: fn(&Device, Arguments) -> Outcome) -> ExitCode
 pub fn files(arguments: Arguments, most: usize) -> Outcome<Vec<PathBuf>> {
     let files: Vec<PathBuf> = arguments.finish().into_iter().map(PathBuf::from).collect();
     match files.iter().find(|file| file.to_string_lossy().starts_with('-')).or(files.get(most)) {
-        Some(unexpected) => Err(format!("unexpected argument {}; see --help", unexpected.display()).into()),
+        Some(unexpected) => {
+            Err(format!("unexpected argument {}; see --help", unexpected.display()).into())
+        }
         None => Ok(files),
     }
 }

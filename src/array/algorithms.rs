@@ -2,7 +2,9 @@
 
 use super::flat::{Flat, Items};
 use crate::Result;
-use crate::backend::{Allocate, Builder, Closure, Column, Extent, Fold, Monoid, Primitive, Sort, storer};
+use crate::backend::{
+    Allocate, Builder, Closure, Column, Extent, Fold, Monoid, Primitive, Sort, storer,
+};
 use crate::error::SourceLine;
 use crate::ir::{Builtin, Place, Type, Value};
 
@@ -23,7 +25,10 @@ impl Flat {
             let values = b.inline(function, Place::Here, &prefixes);
             b.store_all(&columns, index, &values);
         });
-        self.device.run(Primitive::Scan(self.extent.clone(), Fold { input: self.input(), monoid, output }), at)?;
+        self.device.run(
+            Primitive::Scan(self.extent.clone(), Fold { input: self.input(), monoid, output }),
+            at,
+        )?;
         Ok(Self::stored(&self.device, self.extent.clone(), &columns))
     }
 
@@ -47,7 +52,8 @@ impl Flat {
             b.when(is_last, |b| b.store(&count, first, after));
         });
         let monoid = Monoid::from_zero(Builtin::Add, Type::U32);
-        self.device.run(Primitive::Scan(self.extent.clone(), Fold { input, monoid, output }), at)?;
+        self.device
+            .run(Primitive::Scan(self.extent.clone(), Fold { input, monoid, output }), at)?;
         Ok(Extent { capacity: self.extent.capacity, count: Some(count) })
     }
 
@@ -70,7 +76,12 @@ impl Flat {
     }
 
     /// The items in the order of the `bits`-bit keys that `key` gives them, as for [`Sort`].
-    pub fn sort_by_words(&self, bits: u32, key: impl FnOnce(&mut Builder, &[Value]) -> Vec<Value>, at: SourceLine) -> Result<Vec<Column>> {
+    pub fn sort_by_words(
+        &self,
+        bits: u32,
+        key: impl FnOnce(&mut Builder, &[Value]) -> Vec<Value>,
+        at: SourceLine,
+    ) -> Result<Vec<Column>> {
         let types = self.types();
         let output = self.allocate(&types)?;
         let key = Builder::build(|b| {
@@ -87,7 +98,9 @@ impl Flat {
         let types = &self.types()[..keys];
         let unused = if types[0] == Type::Bool { 31 } else { 0 };
         let bits = types.iter().map(|ty| 8 * ty.size() as u32).sum::<u32>() - unused;
-        let key = |b: &mut Builder, element: &[Value]| element[..keys].iter().rev().flat_map(|&v| ordered_words(b, v)).collect();
+        let key = |b: &mut Builder, element: &[Value]| {
+            element[..keys].iter().rev().flat_map(|&v| ordered_words(b, v)).collect()
+        };
         Ok(Self::stored(&self.device, self.extent.clone(), &self.sort_by_words(bits, key, at)?))
     }
 
@@ -96,7 +109,9 @@ impl Flat {
         [0..count, count..self.types().len()].map(|components| {
             let items = match &self.items {
                 Items::Stored(columns) => Items::Stored(columns[components].into()),
-                Items::Lazy(_) => Items::Lazy(Builder::build(|b| self.emit(b)[components].to_vec())),
+                Items::Lazy(_) => {
+                    Items::Lazy(Builder::build(|b| self.emit(b)[components].to_vec()))
+                }
             };
             Self { items, ..self.clone() }
         })
@@ -110,11 +125,16 @@ fn ordered_words(b: &mut Builder, value: Value) -> Vec<Value> {
     let (unsigned, sign) = (ty.unsigned(), 1 << (8 * ty.size() - 1));
     let bits = if ty == Type::Bool { b.cast(value, unsigned) } else { b.bitcast(value, unsigned) };
     let ordered = if ty.is_float() {
-        let (middle, magnitude) = (b.constant(unsigned, sign), b.apply_const(Builtin::And, bits, sign - 1));
-        let (below, above) = (b.apply(Builtin::Sub, &[middle, magnitude]), b.apply(Builtin::Add, &[middle, magnitude]));
+        let (middle, magnitude) =
+            (b.constant(unsigned, sign), b.apply_const(Builtin::And, bits, sign - 1));
+        let (below, above) = (
+            b.apply(Builtin::Sub, &[middle, magnitude]),
+            b.apply(Builtin::Add, &[middle, magnitude]),
+        );
         let is_positive = b.apply(Builtin::Lt, &[bits, middle]);
         let number = b.select(is_positive, above, below);
-        let (is_nan, last) = (b.apply(Builtin::IsNan, &[value]), b.constant(unsigned, sign | (sign - 1)));
+        let (is_nan, last) =
+            (b.apply(Builtin::IsNan, &[value]), b.constant(unsigned, sign | (sign - 1)));
         b.select(is_nan, last, number)
     } else if ty.is_signed_integer() {
         b.apply_const(Builtin::Xor, bits, sign)

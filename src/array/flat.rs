@@ -5,7 +5,10 @@
 
 use std::sync::Arc;
 
-use crate::backend::{Allocate, Buffer, Builder, Closure, Column, Decode, Extent, Pending, Primitive, Segments, loader};
+use crate::backend::{
+    Allocate, Buffer, Builder, Closure, Column, Decode, Extent, Pending, Primitive, Segments,
+    loader,
+};
 use crate::error::SourceLine;
 use crate::ir::{Op, Place, Type, Value};
 use crate::{Device, Error, Result};
@@ -30,7 +33,12 @@ pub(crate) enum Items {
 
 impl Flat {
     pub fn stored(device: &Device, extent: Extent, columns: &[Column]) -> Self {
-        Self { device: device.clone(), extent, items: Items::Stored(columns.into()), segments: None }
+        Self {
+            device: device.clone(),
+            extent,
+            items: Items::Stored(columns.into()),
+            segments: None,
+        }
     }
 
     /// An array of the same length and rows, whose items are the results of `function`.
@@ -95,7 +103,9 @@ impl Flat {
     /// The items in contiguous columns, which are computed unless they exist.
     pub fn columns(&self, at: SourceLine) -> Result<Arc<[Column]>> {
         match &self.items {
-            Items::Stored(columns) if columns.iter().all(|column| column.stride == 1) => Ok(columns.clone()),
+            Items::Stored(columns) if columns.iter().all(|column| column.stride == 1) => {
+                Ok(columns.clone())
+            }
             _ => {
                 let columns = self.allocate(&self.types())?;
                 self.write_to(&columns, at)?;
@@ -114,7 +124,9 @@ impl Flat {
         let extent = self.common_extent(&other.extent, at)?;
         let [left, right] = Self::fit_together([self, other], at)?;
         let items = match (&left.items, &right.items) {
-            (Items::Stored(left), Items::Stored(right)) => Items::Stored([&left[..], right].concat().into()),
+            (Items::Stored(left), Items::Stored(right)) => {
+                Items::Stored([&left[..], right].concat().into())
+            }
             _ => Items::Lazy(Builder::build(|b| [left.emit(b), right.emit(b)].concat())),
         };
         let zipped = Self { extent, items, ..left };
@@ -131,8 +143,13 @@ impl Flat {
         let is_crowded = distinct_buffers(&arrays) >= budget;
         let fit = |array: &Self| {
             // Computing items that nobody may ask for must not raise their faults.
-            let can_fault = matches!(&array.items, Items::Lazy(closure) if closure.function.uses(Op::Check));
-            if is_crowded && !can_fault && distinct_buffers(&[array]) > array.types().len() { array.collect(at) } else { Ok(array.clone()) }
+            let can_fault =
+                matches!(&array.items, Items::Lazy(closure) if closure.function.uses(Op::Check));
+            if is_crowded && !can_fault && distinct_buffers(&[array]) > array.types().len() {
+                array.collect(at)
+            } else {
+                Ok(array.clone())
+            }
         };
         Ok([fit(arrays[0])?, fit(arrays[1])?])
     }
@@ -141,7 +158,11 @@ impl Flat {
         if self.device == other.device { Ok(()) } else { Err(Error::WrongDevice { at }) }
     }
 
-    pub fn read<T: Send + 'static>(&self, at: SourceLine, decode: impl Decode<T>) -> Result<Pending<T>> {
+    pub fn read<T: Send + 'static>(
+        &self,
+        at: SourceLine,
+        decode: impl Decode<T>,
+    ) -> Result<Pending<T>> {
         let columns = self.columns(at)?;
         let parts: Vec<_> = columns.iter().map(|column| (column, &self.extent)).collect();
         Ok(self.device.backend().read(&parts, decode))

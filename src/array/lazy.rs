@@ -17,16 +17,26 @@ impl Device {
     /// # Ok::<(), sprag::Error>(())
     /// ```
     #[track_caller]
-    pub fn tabulate<T: Element, R: IntoExpr<T>>(&self, len: usize, function: impl FnOnce(Expr<u32>) -> R) -> Array<T> {
+    pub fn tabulate<T: Element, R: IntoExpr<T>>(
+        &self,
+        len: usize,
+        function: impl FnOnce(Expr<u32>) -> R,
+    ) -> Array<T> {
         let at = Location::caller();
-        let indices = Extent::try_new(len as u64).and_then(|extent| Flat::stored(self, extent, &[]).with_items(Builder::build(|b| vec![b.index()]), at));
+        let indices = Extent::try_new(len as u64).and_then(|extent| {
+            Flat::stored(self, extent, &[]).with_items(Builder::build(|b| vec![b.index()]), at)
+        });
         Array::<u32>::new(indices).map(function)
     }
 }
 
 impl<T: Element> Array<T> {
     /// Traces a closure on an item.
-    pub(super) fn trace<U: Element, R: IntoExpr<U>>(&self, at: SourceLine, function: impl FnOnce(T::Expr) -> R) -> Result<Closure> {
+    pub(super) fn trace<U: Element, R: IntoExpr<U>>(
+        &self,
+        at: SourceLine,
+        function: impl FnOnce(T::Expr) -> R,
+    ) -> Result<Closure> {
         let flat = self.flat()?;
         trace(at, true, |b| flat.emit(b), |item| U::split(function(T::join(item)).into_expr()))
     }
@@ -49,7 +59,9 @@ impl<T: Element> Array<T> {
     #[track_caller]
     pub fn enumerate(&self) -> Array<(u32, T)> {
         let at = Location::caller();
-        Array::new(self.flat().and_then(|flat| flat.with_items(Builder::build(|b| [vec![b.index()], flat.emit(b)].concat()), at)))
+        Array::new(self.flat().and_then(|flat| {
+            flat.with_items(Builder::build(|b| [vec![b.index()], flat.emit(b)].concat()), at)
+        }))
     }
 
     /// The item at `index`, inside the closure of another array.

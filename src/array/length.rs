@@ -1,14 +1,20 @@
 //! Lengths, whether the host knows them or only the device does: comparing, cutting and reading them.
 
 use super::flat::{Flat, Items};
-use crate::backend::{Allocate, Builder, Column, Extent, FaultKind, NO_ITEM, Pending, Primitive, Site};
+use crate::backend::{
+    Allocate, Builder, Column, Extent, FaultKind, NO_ITEM, Pending, Primitive, Site,
+};
 use crate::error::SourceLine;
 use crate::ir::{Builtin, Type, Value};
 use crate::{Error, Result};
 
 impl Flat {
     /// A count that a kernel works out.
-    fn count_by(&self, at: SourceLine, count: impl FnOnce(&mut Builder) -> Value) -> Result<Column> {
+    fn count_by(
+        &self,
+        at: SourceLine,
+        count: impl FnOnce(&mut Builder) -> Value,
+    ) -> Result<Column> {
         let column = self.device.backend().count()?;
         let body = Builder::effect(|b| {
             let (first, count) = (b.constant(Type::U32, 0), count(b));
@@ -26,7 +32,8 @@ impl Flat {
             return Ok(expected.clone());
         }
         let count = self.count_by(at, |b| {
-            let (item, found, expected) = (b.constant(Type::U32, NO_ITEM.into()), found.emit(b), expected.emit(b));
+            let (item, found, expected) =
+                (b.constant(Type::U32, NO_ITEM.into()), found.emit(b), expected.emit(b));
             Site(FaultKind::Length, at).check(b, item, found, expected)
         })?;
         Ok(Extent { capacity: expected.capacity.min(found.capacity), count: Some(count) })
@@ -50,15 +57,33 @@ impl Flat {
     }
 
     /// Every `step`th item from `skip`, and at most `take` of them.
-    pub(super) fn view(&self, skip: usize, step: usize, take: usize, at: SourceLine) -> Result<Self> {
+    pub(super) fn view(
+        &self,
+        skip: usize,
+        step: usize,
+        take: usize,
+        at: SourceLine,
+    ) -> Result<Self> {
         let within = |n: usize| n.min(self.extent.capacity as usize) as u32;
         let (skip, step, take) = (within(skip), within(step).max(1), within(take));
         let capacity = (self.extent.capacity - skip).div_ceil(step).min(take);
         // With one item the step does not matter, and must not overflow a stride.
         let stride = if capacity > 1 { step } else { 1 };
         let count = |b: &mut Builder| {
-            let [len, skip, step, take, round_up] = [self.extent.emit(b), b.number(skip), b.number(step), b.number(take), b.number(step - 1)];
-            let steps = [(Builtin::Max, skip), (Builtin::Sub, skip), (Builtin::Add, round_up), (Builtin::Div, step), (Builtin::Min, take)];
+            let [len, skip, step, take, round_up] = [
+                self.extent.emit(b),
+                b.number(skip),
+                b.number(step),
+                b.number(take),
+                b.number(step - 1),
+            ];
+            let steps = [
+                (Builtin::Max, skip),
+                (Builtin::Sub, skip),
+                (Builtin::Add, round_up),
+                (Builtin::Div, step),
+                (Builtin::Min, take),
+            ];
             steps.into_iter().fold(len, |len, (builtin, by)| b.apply(builtin, &[len, by]))
         };
         let count = self.extent.count.as_ref().map(|_| self.count_by(at, count)).transpose()?;

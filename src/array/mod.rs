@@ -52,7 +52,10 @@ impl<T: Element> Array<T> {
     }
 
     /// The number of items. It is ready at once, unless it comes from a [`filter`](Self::filter).
-    #[expect(clippy::len_without_is_empty, reason = "that would be a second wait for the same answer")]
+    #[expect(
+        clippy::len_without_is_empty,
+        reason = "that would be a second wait for the same answer"
+    )]
     pub fn len(&self) -> Pending<usize> {
         Pending::try_start(|| Ok(self.flat()?.read_len()))
     }
@@ -72,7 +75,12 @@ impl<T> fmt::Debug for Array<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Array<{}>", std::any::type_name::<T>())?;
         match &self.flat {
-            Ok(Flat { extent, .. }) => write!(f, "[{}{}]", if extent.count.is_some() { "up to " } else { "" }, extent.capacity),
+            Ok(Flat { extent, .. }) => write!(
+                f,
+                "[{}{}]",
+                if extent.count.is_some() { "up to " } else { "" },
+                extent.capacity
+            ),
             Err(error) => write!(f, "[{error}]"),
         }
     }

@@ -77,7 +77,11 @@ impl<T: Element> Array<T> {
     /// # Ok::<(), sprag::Error>(())
     /// ```
     #[track_caller]
-    pub fn scan_map<U: Element, R: IntoExpr<U>>(&self, operator: impl Operator<T>, output: impl FnOnce(Prefix<T>) -> R) -> Result<Array<U>> {
+    pub fn scan_map<U: Element, R: IntoExpr<U>>(
+        &self,
+        operator: impl Operator<T>,
+        output: impl FnOnce(Prefix<T>) -> R,
+    ) -> Result<Array<U>> {
         let (at, flat) = (Location::caller(), self.flat()?);
         let inputs = |b: &mut Builder| [vec![b.index()], b.args(&T::types().repeat(2))].concat();
         let output = trace(at, true, inputs, |inputs| {

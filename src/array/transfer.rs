@@ -14,7 +14,9 @@ impl Device {
     /// [`Limit`](crate::Error::Limit) past 2^31 - 1 items, or if a column outgrows one GPU binding.
     pub fn array<T: Element>(&self, values: &[T]) -> Result<Array<T>> {
         let (extent, mut columns) = (Extent::try_new(values.len() as u64)?, Vec::new());
-        T::encode(values, &mut |ty, bytes| self.backend().upload(ty, bytes).map(|column| columns.push(column)))?;
+        T::encode(values, &mut |ty, bytes| {
+            self.backend().upload(ty, bytes).map(|column| columns.push(column))
+        })?;
         Ok(Array::new(Ok(Flat::stored(self, extent, &columns))))
     }
 }
@@ -25,7 +27,10 @@ impl<T: Element> Array<T> {
     /// # Errors
     ///
     /// As for [`Device::array`].
-    pub fn from_ndarray<D: ndarray::Dimension>(device: &Device, array: &ndarray::ArrayRef<T, D>) -> Result<Self> {
+    pub fn from_ndarray<D: ndarray::Dimension>(
+        device: &Device,
+        array: &ndarray::ArrayRef<T, D>,
+    ) -> Result<Self> {
         Extent::try_new(array.len() as u64)?;
         match array.as_slice() {
             Some(values) => device.array(values),
@@ -46,8 +51,14 @@ impl<T: Element> Array<T> {
     }
 
     #[track_caller]
-    pub(crate) fn read_as<U: Send + 'static>(&self, convert: impl FnOnce(Vec<T>) -> U + Send + 'static) -> Pending<U> {
+    pub(crate) fn read_as<U: Send + 'static>(
+        &self,
+        convert: impl FnOnce(Vec<T>) -> U + Send + 'static,
+    ) -> Pending<U> {
         let at = Location::caller();
-        Pending::try_start(|| self.flat()?.read(at, |columns: &[&[u8]]| convert(T::decode(&mut columns.iter().copied()))))
+        Pending::try_start(|| {
+            self.flat()?
+                .read(at, |columns: &[&[u8]]| convert(T::decode(&mut columns.iter().copied())))
+        })
     }
 }

@@ -94,12 +94,15 @@ impl Primitive {
     /// Every column that the primitive touches, and whether it writes it.
     pub fn accesses(&self) -> impl Iterator<Item = (&Column, bool)> {
         let shape = match self {
-            Self::SegmentedReduce(segments, _) | Self::SegmentedForEach(segments, _) => {
-                [Some(&segments.offsets), segments.rows.count.as_ref(), segments.items.count.as_ref()]
-            }
-            Self::ForEach(extent, _) | Self::Reduce(extent, _) | Self::Scan(extent, _) | Self::Sort(extent, _) => {
-                [extent.count.as_ref(), None, None]
-            }
+            Self::SegmentedReduce(segments, _) | Self::SegmentedForEach(segments, _) => [
+                Some(&segments.offsets),
+                segments.rows.count.as_ref(),
+                segments.items.count.as_ref(),
+            ],
+            Self::ForEach(extent, _)
+            | Self::Reduce(extent, _)
+            | Self::Scan(extent, _)
+            | Self::Sort(extent, _) => [extent.count.as_ref(), None, None],
         };
         let sorted = match self {
             Self::Sort(_, sort) => &sort.output[..],
@@ -119,12 +122,20 @@ impl Primitive {
     }
 
     /// The same primitive with other functions, and other columns outside them.
-    pub(super) fn map(&self, closure: impl Fn(&Closure) -> Closure, column: impl Fn(&Column) -> Column) -> Self {
+    pub(super) fn map(
+        &self,
+        closure: impl Fn(&Closure) -> Closure,
+        column: impl Fn(&Column) -> Column,
+    ) -> Self {
         let extent = |e: &Extent| Extent { count: e.count.as_ref().map(&column), ..*e };
-        let segments = |s: &Segments| Segments::new(column(&s.offsets), extent(&s.rows), extent(&s.items));
+        let segments =
+            |s: &Segments| Segments::new(column(&s.offsets), extent(&s.rows), extent(&s.items));
         let fold = |f: &Fold| Fold {
             input: closure(&f.input),
-            monoid: Monoid { identity: closure(&f.monoid.identity), combine: closure(&f.monoid.combine) },
+            monoid: Monoid {
+                identity: closure(&f.monoid.identity),
+                combine: closure(&f.monoid.combine),
+            },
             output: closure(&f.output),
         };
         match self {

@@ -58,8 +58,12 @@ impl From<Fault> for Error {
         let (found, limit) = (fault.found as usize, fault.limit as usize);
         let item = (fault.item != NO_ITEM).then_some(fault.item as usize);
         match SITES.lock().get_index(fault.site as usize) {
-            Some(&Site(FaultKind::Index, at)) => Self::IndexOutOfRange { index: found, len: limit, item, at },
-            Some(&Site(FaultKind::Length, at)) => Self::LengthMismatch { expected: limit, found, at },
+            Some(&Site(FaultKind::Index, at)) => {
+                Self::IndexOutOfRange { index: found, len: limit, item, at }
+            }
+            Some(&Site(FaultKind::Length, at)) => {
+                Self::LengthMismatch { expected: limit, found, at }
+            }
             None => Self::Device { reason: "a status record is corrupt".into() },
         }
     }

@@ -142,8 +142,13 @@ impl Backend {
     }
 
     /// Brings the first `extent` values of each column, which must be contiguous, to the host.
-    pub fn read<T: Send + 'static>(&self, parts: &[(&Column, &Extent)], decode: impl Decode<T>) -> Pending<T> {
-        let mut columns = parts.iter().flat_map(|(column, extent)| extent.count.iter().chain([*column]));
+    pub fn read<T: Send + 'static>(
+        &self,
+        parts: &[(&Column, &Extent)],
+        decode: impl Decode<T>,
+    ) -> Pending<T> {
+        let mut columns =
+            parts.iter().flat_map(|(column, extent)| extent.count.iter().chain([*column]));
         if let Some(error) = columns.find_map(|column| column.buffer.failure()) {
             return Pending::ready(Err(*error));
         }

@@ -26,7 +26,10 @@ impl<T: Send + 'static> Pending<T> {
         Self::after(None, std::future::ready(answer))
     }
 
-    pub(super) fn after(submission: Option<Submission>, answer: impl Future<Output = Result<T>> + Send + 'static) -> Self {
+    pub(super) fn after(
+        submission: Option<Submission>,
+        answer: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Self {
         Self { answer: answer.boxed().into(), submission }
     }
 

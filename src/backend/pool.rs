@@ -31,12 +31,23 @@ pub(crate) struct Pooled<T> {
 
 impl<T> Pool<T> {
     pub fn new() -> Self {
-        let shelves = Shelves { idle: FxHashMap::default(), clock: 0, idle_bytes: 0, used_bytes: 0, peak_bytes: 0 };
+        let shelves = Shelves {
+            idle: FxHashMap::default(),
+            clock: 0,
+            idle_bytes: 0,
+            used_bytes: 0,
+            peak_bytes: 0,
+        };
         Self(Arc::new(Mutex::new(shelves)))
     }
 
     /// Memory of `bytes` or up to an eighth more, but no more than `most`. It may hold anything.
-    pub fn take(&self, bytes: u64, most: u64, create: impl Fn(u64) -> Result<T>) -> Result<Pooled<T>> {
+    pub fn take(
+        &self,
+        bytes: u64,
+        most: u64,
+        create: impl Fn(u64) -> Result<T>,
+    ) -> Result<Pooled<T>> {
         let step = (bytes.next_power_of_two() / 16).max(256);
         let size = bytes.max(1).next_multiple_of(step).min(most);
         let reused = self.0.lock().take(size);

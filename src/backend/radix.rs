@@ -20,7 +20,13 @@ pub(super) enum First {
 }
 
 /// The passes go back and forth between the sort's output and one spare copy of it.
-pub(super) fn passes(backend: &impl Allocate, sort: &Sort, capacity: u32, digit_bits: u32, first: First) -> Result<Vec<Pass>> {
+pub(super) fn passes(
+    backend: &impl Allocate,
+    sort: &Sort,
+    capacity: u32,
+    digit_bits: u32,
+    first: First,
+) -> Result<Vec<Pass>> {
     let types = sort.input.function.result_types();
     let word_digits = |word| (0..32).step_by(digit_bits as usize).map(move |shift| (word, shift));
     let mut digits: Vec<(u32, u32)> = (0..)

@@ -35,9 +35,15 @@ impl Signature {
 pub(crate) trait Meaning: Sized {
     type Output;
 
-    fn any<A: Lane, R: Lane>(self, f: impl Fn(A, A) -> R + Copy + Send + Sync + 'static) -> Self::Output;
+    fn any<A: Lane, R: Lane>(
+        self,
+        f: impl Fn(A, A) -> R + Copy + Send + Sync + 'static,
+    ) -> Self::Output;
 
-    fn commutative<A: Lane>(self, f: impl Fn(A, A) -> A + Copy + Send + Sync + 'static) -> Self::Output {
+    fn commutative<A: Lane>(
+        self,
+        f: impl Fn(A, A) -> A + Copy + Send + Sync + 'static,
+    ) -> Self::Output {
         self.any(f)
     }
 }

@@ -16,7 +16,9 @@ pub(super) fn exp(x: f32) -> f32 {
     let rest = x - n * LN_2[0] - n * LN_2[1];
     // Taylor's series, in parts that can be computed side by side.
     let square = rest * rest;
-    let [low, middle, high] = [(0.5, 1.0 / 6.0), (1.0 / 24.0, 1.0 / 120.0), (1.0 / 720.0, 1.0 / 5040.0)].map(|(a, b)| a + b * rest);
+    let [low, middle, high] =
+        [(0.5, 1.0 / 6.0), (1.0 / 24.0, 1.0 / 120.0), (1.0 / 720.0, 1.0 / 5040.0)]
+            .map(|(a, b)| a + b * rest);
     let fraction = 1.0 + (rest + square * low + (square * square) * (middle + square * high));
 
     // 2^n in two factors, since it may itself be out of range when the result is not.

@@ -5,7 +5,8 @@ use crate::{Error, Result};
 
 impl Function {
     pub fn validate(&self) -> Result<()> {
-        let invalid = |what: String| Error::Compile { reason: format!("{what} is invalid in\n{self}") };
+        let invalid =
+            |what: String| Error::Compile { reason: format!("{what} is invalid in\n{self}") };
         let mut visible = Vec::with_capacity(self.insts.len());
         let mut open = Vec::new();
         let usable = |values: &[Value], visible: &[bool]| {
@@ -53,7 +54,9 @@ impl Function {
             (Op::Select, &[Bool, a, b], Some(ty)) => a == ty && b == ty,
             (Op::Cast, [_], Some(ty)) => ty != Bool,
             (Op::Bitcast, &[a], Some(ty)) => a.size() == ty.size() && a != Bool && ty != Bool,
-            (Op::Load(k), [U32], Some(ty)) | (Op::Store(k), &[U32, ty], None) => column(k) == Some(ty),
+            (Op::Load(k), [U32], Some(ty)) | (Op::Store(k), &[U32, ty], None) => {
+                column(k) == Some(ty)
+            }
             (Op::Get, &[var], Some(ty)) | (Op::Set, &[var, ty], None) => var == ty && names_var(),
             _ => false,
         }

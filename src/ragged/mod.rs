@@ -10,7 +10,9 @@ use std::sync::Arc;
 use self::offsets::Offsets;
 use crate::array::{Flat, arithmetic};
 use crate::trace::monoid;
-use crate::{Array, Device, Element, Expr, IntoExpr, Number, Operand, Operator, Pending, Result, Scalar};
+use crate::{
+    Array, Device, Element, Expr, IntoExpr, Number, Operand, Operator, Pending, Result, Scalar,
+};
 
 /// Rows of any lengths, on a device. Like an [`Array`], it is immutable, lazy and cheap to clone.
 ///
@@ -68,7 +70,8 @@ impl<T: Element> Ragged<T> {
     pub fn from_offsets(items: &Array<T>, offsets: &[u32]) -> Result<Self> {
         let (first, offsets) = Offsets::from_any(offsets, Location::caller())?;
         let end = first + offsets.items();
-        let reached = Array::<T>::new(items.take(end as usize).flat()?.with_len(end, Location::caller()));
+        let reached =
+            Array::<T>::new(items.take(end as usize).flat()?.with_len(end, Location::caller()));
         Self::divide(&reached.skip(first as usize), offsets)
     }
 
@@ -92,13 +95,19 @@ impl<T: Element> Ragged<T> {
     #[track_caller]
     pub fn flatten(&self) -> Array<T> {
         let at = Location::caller();
-        let flat = self.items.flat().and_then(|flat| if flat.needs_rows() { flat.collect(at) } else { Ok(flat.clone()) });
+        let flat = self
+            .items
+            .flat()
+            .and_then(|flat| if flat.needs_rows() { flat.collect(at) } else { Ok(flat.clone()) });
         Array::new(flat.map(|flat| Flat { segments: None, ..flat }))
     }
 
     /// `function` of each item, in the same rows.
     #[track_caller]
-    pub fn map<U: Element, R: IntoExpr<U>>(&self, function: impl FnOnce(T::Expr) -> R) -> Ragged<U> {
+    pub fn map<U: Element, R: IntoExpr<U>>(
+        &self,
+        function: impl FnOnce(T::Expr) -> R,
+    ) -> Ragged<U> {
         self.with_items(self.items.map(function))
     }
 
@@ -115,7 +124,9 @@ impl<T: Element> Ragged<T> {
     #[track_caller]
     pub fn zip_rows<U: Element>(&self, values: &Array<U>) -> Ragged<(T, U)> {
         let at = Location::caller();
-        self.with_items(Array::new(self.items.flat().and_then(|flat| flat.zip_rows(values.flat()?, at))))
+        self.with_items(Array::new(
+            self.items.flat().and_then(|flat| flat.zip_rows(values.flat()?, at)),
+        ))
     }
 
     /// Combines the items of each row in order, in one pass. An empty row gives the identity.

@@ -27,7 +27,11 @@ impl Offsets {
             return invalid("found no offsets, expected one more than there are rows".into());
         };
         if let Some(row) = offsets.windows(2).position(|pair| pair[0] > pair[1]) {
-            return invalid(format!("the offsets of row {row} fall, from {} to {}", offsets[row], offsets[row + 1]));
+            return invalid(format!(
+                "the offsets of row {row} fall, from {} to {}",
+                offsets[row],
+                offsets[row + 1]
+            ));
         }
         let lengths = offsets.windows(2).map(|pair| u64::from(pair[1] - pair[0]));
         Extent::try_new(offsets[offsets.len() - 1].into())?;
@@ -53,7 +57,9 @@ impl Offsets {
         Error::check_length(self.rows() as usize, other.rows() as usize, at)?;
         let mut rows = self.ranges().zip(other.ranges()).enumerate();
         match rows.find(|(_, (own, other))| own != other) {
-            Some((row, (own, other))) => Err(Error::RowMismatch { row, expected: own.len(), found: other.len(), at }),
+            Some((row, (own, other))) => {
+                Err(Error::RowMismatch { row, expected: own.len(), found: other.len(), at })
+            }
             None => Ok(()),
         }
     }

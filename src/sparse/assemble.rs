@@ -16,7 +16,8 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
     let sorted = sort(triplets, [rows.capacity, columns.capacity], at)?;
     let zeros = |len: u32, written: u32| {
         let column = backend.column(Type::U32, len)?;
-        let zeros = Flat::stored(device, Extent::exactly(written), &[]).with_items(Builder::build(|b| vec![b.constant(Type::U32, 0)]), at)?;
+        let zeros = Flat::stored(device, Extent::exactly(written), &[])
+            .with_items(Builder::build(|b| vec![b.constant(Type::U32, 0)]), at)?;
         zeros.write_to(std::slice::from_ref(&column), at).map(|()| column)
     };
 
@@ -26,7 +27,8 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
     let coordinates = backend.column(Type::U32, capacity)?;
     let output = |b: &mut Builder, entry, next_entry| {
         let (index, ends_row) = (b.index(), ends_run(b, triplets, &sorted[..1]));
-        let (coordinate, next) = (b.load_all(&sorted[..2], index), b.apply_const(Builtin::Add, index, 1));
+        let (coordinate, next) =
+            (b.load_all(&sorted[..2], index), b.apply_const(Builtin::Add, index, 1));
         let is_entry = b.apply(Builtin::Lt, &[entry, next_entry]);
         b.when(is_entry, |b| {
             b.store(&coordinates, entry, coordinate[1]);
@@ -37,16 +39,27 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
     let entries = triplets.count_flags(|b| ends_run(b, triplets, &sorted[..2]), output, at)?;
 
     let duplicates = Segments::new(runs, entries.clone(), triplets.extent.clone());
-    let values = Flat { segments: Some(duplicates), ..Flat::stored(device, triplets.extent.clone(), &sorted[2..]) };
+    let values = Flat {
+        segments: Some(duplicates),
+        ..Flat::stored(device, triplets.extent.clone(), &sorted[2..])
+    };
     let values = values.reduce_rows(Monoid::from_zero(Builtin::Add, sorted[2].ty), at)?;
 
     // An empty row ends where the one before it does.
     let inclusive = Builder::build(|b| b.args(&[Type::U32; 2])[1..].to_vec());
     let marks = Flat::stored(device, Extent::exactly(rows.capacity + 1), &[row_ends]);
-    let positions = marks.scan(Monoid::from_zero(Builtin::Max, Type::U32), &inclusive, at)?.columns(at)?[0].clone();
+    let positions =
+        marks.scan(Monoid::from_zero(Builtin::Max, Type::U32), &inclusive, at)?.columns(at)?[0]
+            .clone();
 
-    let compressed = Stored::Compressed { positions: Segments::new(positions, rows, entries), coordinates };
-    Ok(Tensor { shape: shape.into(), format: Format::csr(), levels: vec![Stored::Dense, compressed], values })
+    let compressed =
+        Stored::Compressed { positions: Segments::new(positions, rows, entries), coordinates };
+    Ok(Tensor {
+        shape: shape.into(),
+        format: Format::csr(),
+        levels: vec![Stored::Dense, compressed],
+        values,
+    })
 }
 
 /// Checks each coordinate, and sorts by as few bits as the shape needs.

@@ -72,7 +72,8 @@ impl Format {
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let describe = |level: &Level| format!("d{}: {:?}", level.dimension, level.kind).to_lowercase();
+        let describe =
+            |level: &Level| format!("d{}: {:?}", level.dimension, level.kind).to_lowercase();
         write!(f, "({})", self.levels.iter().map(describe).collect::<Vec<_>>().join(", "))
     }
 }

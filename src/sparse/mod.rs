@@ -58,9 +58,17 @@ impl<T: Number> Sparse<T> {
     /// those of [`Array::collect`]. A coordinate outside `shape` is an
     /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange) when a result is read.
     #[track_caller]
-    pub fn from_triplets(shape: [usize; 2], rows: &Array<u32>, columns: &Array<u32>, values: &Array<T>) -> Result<Self> {
+    pub fn from_triplets(
+        shape: [usize; 2],
+        rows: &Array<u32>,
+        columns: &Array<u32>,
+        values: &Array<T>,
+    ) -> Result<Self> {
         let triplets = rows.zip(columns).zip(values);
-        Ok(Self { tensor: assemble::assemble(shape, triplets.flat()?, Location::caller())?, element: PhantomData })
+        Ok(Self {
+            tensor: assemble::assemble(shape, triplets.flat()?, Location::caller())?,
+            element: PhantomData,
+        })
     }
 
     /// The size of each dimension: rows, and then columns.
@@ -100,8 +108,10 @@ impl<T: Number> Sparse<T> {
             HostCsr { shape, positions, columns, values: T::decode(parts) }
         };
         Pending::try_start(|| {
-            let (stored, positions) = (values.columns(at)?, Extent::exactly(rows.rows.capacity + 1));
-            let parts = [(&rows.offsets, &positions), (columns, &rows.items), (&stored[0], &rows.items)];
+            let (stored, positions) =
+                (values.columns(at)?, Extent::exactly(rows.rows.capacity + 1));
+            let parts =
+                [(&rows.offsets, &positions), (columns, &rows.items), (&stored[0], &rows.items)];
             Ok(values.device.backend().read(&parts, decode))
         })
     }
@@ -109,6 +119,12 @@ impl<T: Number> Sparse<T> {
 
 impl<T> fmt::Debug for Sparse<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Sparse<{}>{:?} {}", std::any::type_name::<T>(), self.tensor.shape, self.tensor.format)
+        write!(
+            f,
+            "Sparse<{}>{:?} {}",
+            std::any::type_name::<T>(),
+            self.tensor.shape,
+            self.tensor.format
+        )
     }
 }

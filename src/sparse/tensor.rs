@@ -22,13 +22,17 @@ pub(super) struct Tensor {
 pub(super) enum Stored {
     Dense,
     /// Each entry of the level above is a row of these segments.
-    Compressed { positions: Segments, coordinates: Column },
+    Compressed {
+        positions: Segments,
+        coordinates: Column,
+    },
 }
 
 impl Tensor {
     /// The rows of a CSR matrix, and the column of each entry.
     pub fn csr(&self) -> (&Segments, &Column) {
-        let [Stored::Dense, Stored::Compressed { positions, coordinates }] = &self.levels[..] else {
+        let [Stored::Dense, Stored::Compressed { positions, coordinates }] = &self.levels[..]
+        else {
             unreachable!("every tensor is assembled as CSR")
         };
         (positions, coordinates)
@@ -43,7 +47,8 @@ impl Tensor {
             let factors = [self.values.emit(b)[0], x.emit_at(b, column)[0]];
             vec![b.apply(Builtin::Mul, &factors)]
         });
-        let products = Flat { segments: Some(rows.clone()), ..self.values.with_items(products, at)? };
+        let products =
+            Flat { segments: Some(rows.clone()), ..self.values.with_items(products, at)? };
         products.reduce_rows(Monoid::from_zero(Builtin::Add, x.types()[0]), at)
     }
 }

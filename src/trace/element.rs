@@ -107,7 +107,10 @@ macro_rules! scalar {
                 Expr::new(handles.take())
             }
 
-            fn encode(values: &[Self], column: &mut dyn FnMut(Type, &[u8]) -> Result<()>) -> Result<()> {
+            fn encode(
+                values: &[Self],
+                column: &mut dyn FnMut(Type, &[u8]) -> Result<()>,
+            ) -> Result<()> {
                 column(Self::TYPE, bytemuck::cast_slice(&$encode(values)))
             }
 

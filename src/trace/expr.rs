@@ -39,16 +39,27 @@ impl<T: ScalarType> Expr<T> {
         Self { handle, ty: PhantomData }
     }
 
-    pub(super) fn build(operands: &[Handle], build: impl FnOnce(&mut Builder, &[Value]) -> Value) -> Self {
-        Self::new(with(operands, |trace, values| Ok(vec![build(&mut trace.builder, values)])).take())
+    pub(super) fn build(
+        operands: &[Handle],
+        build: impl FnOnce(&mut Builder, &[Value]) -> Value,
+    ) -> Self {
+        Self::new(
+            with(operands, |trace, values| Ok(vec![build(&mut trace.builder, values)])).take(),
+        )
     }
 
     pub(super) fn unary<R: ScalarType>(self, builtin: Builtin) -> Expr<R> {
         Expr::build(&[self.handle], |b, operands| b.apply(builtin, operands))
     }
 
-    pub(super) fn binary<R: ScalarType>(self, builtin: Builtin, other: impl IntoExpr<T>) -> Expr<R> {
-        Expr::build(&[self.handle, other.into_expr().handle], |b, operands| b.apply(builtin, operands))
+    pub(super) fn binary<R: ScalarType>(
+        self,
+        builtin: Builtin,
+        other: impl IntoExpr<T>,
+    ) -> Expr<R> {
+        Expr::build(&[self.handle, other.into_expr().handle], |b, operands| {
+            b.apply(builtin, operands)
+        })
     }
 
     /// `self as U`. A float saturates when it becomes an integer, and NaN becomes zero.
@@ -91,11 +102,20 @@ impl<T: Number> Expr<T> {
 
 impl Expr<bool> {
     /// `if_true` where this holds, and `if_false` elsewhere. Both are evaluated.
-    pub fn select<T: Element>(self, if_true: impl IntoExpr<T>, if_false: impl IntoExpr<T>) -> T::Expr {
-        let operands = [vec![self.handle], T::split(if_true.into_expr()), T::split(if_false.into_expr())];
+    pub fn select<T: Element>(
+        self,
+        if_true: impl IntoExpr<T>,
+        if_false: impl IntoExpr<T>,
+    ) -> T::Expr {
+        let operands =
+            [vec![self.handle], T::split(if_true.into_expr()), T::split(if_false.into_expr())];
         T::join(&mut with(&operands.concat(), |trace, values| {
             let (if_true, if_false) = values[1..].split_at(values.len() / 2);
-            Ok(if_true.iter().zip(if_false).map(|(&a, &b)| trace.builder.select(values[0], a, b)).collect())
+            Ok(if_true
+                .iter()
+                .zip(if_false)
+                .map(|(&a, &b)| trace.builder.select(values[0], a, b))
+                .collect())
         }))
     }
 
@@ -109,10 +129,17 @@ impl Expr<bool> {
     /// assert_eq!(found.read().wait()?, [20, 0]);
     /// # Ok::<(), sprag::Error>(())
     /// ```
-    pub fn if_else<T: Element, A: IntoExpr<T>, B: IntoExpr<T>>(self, if_true: impl Fn() -> A, if_false: impl Fn() -> B) -> T::Expr {
-        let declare = |ty| with(&[], |trace, _| Ok(vec![trace.builder.push(Op::Var, Some(ty), &[])])).take();
+    pub fn if_else<T: Element, A: IntoExpr<T>, B: IntoExpr<T>>(
+        self,
+        if_true: impl Fn() -> A,
+        if_false: impl Fn() -> B,
+    ) -> T::Expr {
+        let declare =
+            |ty| with(&[], |trace, _| Ok(vec![trace.builder.push(Op::Var, Some(ty), &[])])).take();
         let vars: Vec<Handle> = T::types().into_iter().map(declare).collect();
-        let statement = |op, operands: &[Handle]| with(operands, |trace, values| Ok(vec![trace.builder.push(op, None, values)]));
+        let statement = |op, operands: &[Handle]| {
+            with(operands, |trace, values| Ok(vec![trace.builder.push(op, None, values)]))
+        };
         let branch = |condition: Self, body: &dyn Fn() -> T::Expr| {
             statement(Op::If, &[condition.handle]);
             for (&var, value) in vars.iter().zip(T::split(body())) {

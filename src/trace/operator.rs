@@ -54,7 +54,10 @@ operators! {
 /// assert_eq!(maps.scan(compose)?.read().wait()?, [(2, 1), (6, 7), (30, 37)]);
 /// # Ok::<(), sprag::Error>(())
 /// ```
-pub fn operator<T: Element, R: IntoExpr<T>>(identity: T, combine: impl Fn(T::Expr, T::Expr) -> R + Copy) -> impl Operator<T> + Copy {
+pub fn operator<T: Element, R: IntoExpr<T>>(
+    identity: T,
+    combine: impl Fn(T::Expr, T::Expr) -> R + Copy,
+) -> impl Operator<T> + Copy {
     FromClosure(identity, combine)
 }
 
@@ -75,6 +78,8 @@ pub(crate) fn monoid<T: Element>(operator: &impl Operator<T>, at: SourceLine) ->
     let two_elements = |b: &mut Builder| b.args(&T::types().repeat(2));
     Ok(Monoid {
         identity: trace(at, false, |_| Vec::new(), |_| T::split(operator.identity()))?,
-        combine: trace(at, false, two_elements, |args| T::split(operator.combine(T::join(args), T::join(args))))?,
+        combine: trace(at, false, two_elements, |args| {
+            T::split(operator.combine(T::join(args), T::join(args)))
+        })?,
     })
 }

@@ -48,17 +48,25 @@ impl Drop for Pop {
 impl Trace {
     /// The item to blame for a fault.
     pub fn item(&mut self) -> Value {
-        if self.has_index { self.builder.index() } else { self.builder.constant(Type::U32, NO_ITEM.into()) }
+        if self.has_index {
+            self.builder.index()
+        } else {
+            self.builder.constant(Type::U32, NO_ITEM.into())
+        }
     }
 
     fn values(&self, handles: &[Handle]) -> Result<Vec<Value>> {
-        let is_usable = |handle: &Handle| handle.trace == self.id && self.builder.is_visible(handle.value);
+        let is_usable =
+            |handle: &Handle| handle.trace == self.id && self.builder.is_visible(handle.value);
         let values = handles.iter().map(|handle| is_usable(handle).then_some(handle.value));
         values.collect::<Option<_>>().ok_or(Error::EscapedExpr { at: self.at })
     }
 
     fn handles(&self, values: Vec<Value>) -> Vec<Handle> {
-        values.into_iter().map(|value| Handle { trace: self.id, value, thread: PhantomData }).collect()
+        values
+            .into_iter()
+            .map(|value| Handle { trace: self.id, value, thread: PhantomData })
+            .collect()
     }
 }
 

@@ -2,7 +2,9 @@
 
 use sprag::{Device, Error, Ragged, Sum, Tolerance};
 
-use crate::support::{Outcome, assert_array, compose, compose_plain, random, random_maps, scan_plain};
+use crate::support::{
+    Outcome, assert_array, compose, compose_plain, random, random_maps, scan_plain,
+};
 
 tests![
     catches_a_wrong_map,
@@ -31,7 +33,10 @@ fn catches_a_wrong_map(gpu: &Device) -> Outcome {
     let (tripled, line) = ((device.array(&[2, 2, 5, 7])? * 2).collect()?, line!());
     let message = tripled.sum()?.read().wait().unwrap_err().to_string();
     assert!(message.starts_with(&format!("{}:{line}:", file!())), "{message}");
-    assert!(message.ends_with("for_each gave 7 on the GPU and 10 on the CPU at index 2"), "{message}");
+    assert!(
+        message.ends_with("for_each gave 7 on the GPU and 10 on the CPU at index 2"),
+        "{message}"
+    );
     assert_eq!(device.validation().unwrap().mismatched, 1);
     assert_array(&(device.array(&[2, 5])? - 1), &[1, 4]);
     Ok(())
@@ -39,7 +44,11 @@ fn catches_a_wrong_map(gpu: &Device) -> Outcome {
 
 fn catches_each_primitive(gpu: &Device) -> Outcome {
     let device = corrupt(gpu, |shader| {
-        let wrong = [("= v0 + v1;", "= max(v0, v1);"), (">> (u32(v", "<< (u32(v"), ("select(rows[0], rows[k], live)", "0u")];
+        let wrong = [
+            ("= v0 + v1;", "= max(v0, v1);"),
+            (">> (u32(v", "<< (u32(v"),
+            ("select(rows[0], rows[k], live)", "0u"),
+        ];
         wrong.into_iter().fold(shader, |shader, (right, wrong)| shader.replace(right, wrong))
     });
     let x = device.array(&[512.0f32, 3.0, 70.0])?;
@@ -52,7 +61,10 @@ fn catches_each_primitive(gpu: &Device) -> Outcome {
         ("sort", x.sort()?.read().wait().err()),
     ];
     for (name, error) in errors {
-        assert!(matches!(error, Some(Error::Mismatch { primitive, .. }) if primitive == name), "{name}: {error:?}");
+        assert!(
+            matches!(error, Some(Error::Mismatch { primitive, .. }) if primitive == name),
+            "{name}: {error:?}"
+        );
     }
     Ok(())
 }
@@ -80,22 +92,33 @@ fn allows_overflow_in_one_grouping(gpu: &Device) -> Outcome {
 fn catches_a_lost_fault(gpu: &Device) -> Outcome {
     let device = corrupt(gpu, |shader| shader.replace("if live & !", "if false & !"));
     let error = device.array(&[1])?.gather(&device.array(&[4])?).read().wait().unwrap_err();
-    assert!(matches!(&error, Error::Mismatch { gpu, cpu, .. } if gpu == "no fault" && cpu.contains("index 4")), "{error}");
+    assert!(
+        matches!(&error, Error::Mismatch { gpu, cpu, .. } if gpu == "no fault" && cpu.contains("index 4")),
+        "{error}"
+    );
     Ok(())
 }
 
 fn tolerance_is_adjustable(gpu: &Device) -> Outcome {
-    let run = |tolerance| (gpu.to_tampered(inflate).unwrap().to_checked(tolerance)?.array(&[3.0f32])? * 2.0).read().wait();
+    let run = |tolerance| {
+        (gpu.to_tampered(inflate).unwrap().to_checked(tolerance)?.array(&[3.0f32])? * 2.0)
+            .read()
+            .wait()
+    };
     assert!(matches!(run(Tolerance::default()), Err(Error::Mismatch { index: 0, .. })));
     assert!(run(Tolerance { f32: 1e-3, ..Tolerance::default() })?[0] > 6.0);
-    assert!(matches!(run(Tolerance { f32: f64::NAN, f64: 0.0 }), Err(Error::InvalidArgument { .. })));
+    assert!(matches!(
+        run(Tolerance { f32: f64::NAN, f64: 0.0 }),
+        Err(Error::InvalidArgument { .. })
+    ));
     Ok(())
 }
 
 fn allows_cancellation(gpu: &Device) -> Outcome {
     let device = gpu.to_checked(Tolerance::default())?;
     let half = random(1, 50_000, |rng| rng.f32() * 1e6);
-    let x = device.array(&half.iter().copied().chain(half.iter().map(|v| -v)).collect::<Vec<_>>())?;
+    let x =
+        device.array(&half.iter().copied().chain(half.iter().map(|v| -v)).collect::<Vec<_>>())?;
     assert!(x.sum()?.read().wait()?.abs() < 1e5);
     x.scan(Sum)?.read().wait()?;
     x.map(|v| (v * 1e-6).exp() - (v * 1e-6).sin() * v.abs().ln()).read().wait()?;
@@ -121,12 +144,19 @@ fn scan_survives_missing_workgroups(gpu: &Device) -> Outcome {
         shader.replace(publish, &format!("{publish} if tile % 3u != 2u {{ return; }}"))
     };
     let maps = random_maps(2, 30_000);
-    assert_array(&gpu.to_tampered(silence).unwrap().array(&maps)?.scan(compose())?, &scan_plain(&maps, (1, 0), compose_plain));
+    assert_array(
+        &gpu.to_tampered(silence).unwrap().array(&maps)?.scan(compose())?,
+        &scan_plain(&maps, (1, 0), compose_plain),
+    );
     Ok(())
 }
 
 fn a_rejected_shader_is_an_error(gpu: &Device) -> Outcome {
-    let device = gpu.to_tampered(|shader| shader.replace("= v1 * v2;", "= v1 * ;").replace("= v1 - v2;", "= v1 && v2;")).unwrap();
+    let device = gpu
+        .to_tampered(|shader| {
+            shader.replace("= v1 * v2;", "= v1 * ;").replace("= v1 - v2;", "= v1 && v2;")
+        })
+        .unwrap();
     let x = device.array(&[1])?;
     assert!(matches!((&x * 2).collect(), Err(Error::Compile { .. })));
     assert!(matches!((&x - 2).collect(), Err(Error::Compile { .. })));

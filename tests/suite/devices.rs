@@ -15,7 +15,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: &[Self] = &[Self::Cpu, Self::Hardware, Self::Software, Self::Portable, Self::Tiny, Self::Checked];
+    pub const ALL: &[Self] =
+        &[Self::Cpu, Self::Hardware, Self::Software, Self::Portable, Self::Tiny, Self::Checked];
     /// The rows of the tuning table.
     pub const TABLE: &[Self] = &[Self::Hardware, Self::Software, Self::Portable];
 }
@@ -29,7 +30,10 @@ impl Devices {
         let gpus = pollster::block_on(request()).map_err(|error| error.to_string());
         if let Ok([(device, _), _]) = &gpus {
             let info = device.adapter_info();
-            eprintln!("testing on {} ({}), subgroups of {}", info.name, info.driver_info, info.subgroup_min_size);
+            eprintln!(
+                "testing on {} ({}), subgroups of {}",
+                info.name, info.driver_info, info.subgroup_min_size
+            );
         }
         Self(gpus)
     }
@@ -72,21 +76,30 @@ pub fn destroyed_device() -> crate::support::Outcome {
 
 fn tiny() -> Tuning {
     let (mut tuning, shape) = (Tuning::HARDWARE, Shape::new(16, 1, 2));
-    (tuning.for_each, tuning.reduce, tuning.scan, tuning.segmented, tuning.sort) = (shape, shape, shape, shape, shape);
+    (tuning.for_each, tuning.reduce, tuning.scan, tuning.segmented, tuning.sort) =
+        (shape, shape, shape, shape, shape);
     (tuning.patience, tuning.short_rows, tuning.tickets) = (0, 0, true);
     tuning
 }
 
 async fn request() -> Result<[Gpu; 2], Box<dyn std::error::Error>> {
     use wgpu::Features;
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
     let adapter = instance.request_adapter(&options).await?;
     let full = wgpu::DeviceDescriptor {
-        required_features: adapter.features() & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
+        required_features: adapter.features()
+            & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
         required_limits: adapter.limits(),
         ..Default::default()
     };
-    let bare = wgpu::DeviceDescriptor { required_limits: wgpu::Limits::downlevel_defaults(), ..Default::default() };
+    let bare = wgpu::DeviceDescriptor {
+        required_limits: wgpu::Limits::downlevel_defaults(),
+        ..Default::default()
+    };
     Ok([adapter.request_device(&full).await?, adapter.request_device(&bare).await?])
 }

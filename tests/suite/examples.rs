@@ -17,21 +17,29 @@ pub fn trials(has_gpu: bool) -> Vec<Trial> {
     for backend in ["cpu", "gpu", "checked"] {
         let lacks_gpu = backend != "cpu" && !has_gpu;
         let trial = |name, is_ignored, body: Box<dyn FnOnce() -> Outcome + Send>| {
-            Trial::test(format!("examples::{name}::{backend}"), || Ok(body()?)).with_ignored_flag(is_ignored)
+            Trial::test(format!("examples::{name}::{backend}"), || Ok(body()?))
+                .with_ignored_flag(is_ignored)
         };
         let files = data.clone().unwrap_or_default().join("mtx");
         trials.push(trial("tour", lacks_gpu, Box::new(move || tour(backend))));
         trials.push(trial("spmv", lacks_gpu, Box::new(move || spmv(backend))));
-        trials.push(trial("spmv_on_real_files", lacks_gpu || data.is_none(), Box::new(move || real_files(backend, &files))));
+        trials.push(trial(
+            "spmv_on_real_files",
+            lacks_gpu || data.is_none(),
+            Box::new(move || real_files(backend, &files)),
+        ));
     }
     trials
 }
 
 /// `cargo test` builds the examples beside the folder that holds this program.
 fn run(example: &str, backend: &str, args: &[&str]) -> Output {
-    let program = std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(example);
+    let program =
+        std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(example);
     let output = Command::new(&program).args(args).env("SPRAG_BACKEND", backend).output();
-    output.unwrap_or_else(|error| panic!("{}: {error}; `cargo build --examples` builds it", program.display()))
+    output.unwrap_or_else(|error| {
+        panic!("{}: {error}; `cargo build --examples` builds it", program.display())
+    })
 }
 
 fn printed(output: &Output) -> String {
@@ -59,7 +67,10 @@ fn spmv(backend: &str) -> Outcome {
     // [[0, -4, 7], [4, 0, -2], [-7, 2, 0]] times [1, 1.125, 1.25] is [4.25, 1.5, -4.75].
     for args in [&[file, "--json"][..], &["--f32", "--format", "csr", "--json", file]] {
         let found: Value = serde_json::from_str(&printed(&run("spmv", backend, args)))?;
-        assert_eq!((&found["entries"], &found["value_sum"], &found["y_sum"]), (&9.into(), &0.0.into(), &1.0.into()));
+        assert_eq!(
+            (&found["entries"], &found["value_sum"], &found["y_sum"]),
+            (&9.into(), &0.0.into(), &1.0.into())
+        );
         assert!((number(&found["y_norm2"]) - 42.875f64.sqrt()).abs() < 1e-5);
     }
     assert!(printed(&run("spmv", backend, &[])).contains("entries"));
@@ -83,17 +94,31 @@ fn real_files(backend: &str, folder: &Path) -> Outcome {
     for (name, expected) in files {
         let output = run("spmv", backend, &[folder.join(name).to_str().unwrap(), "--json"]);
         if expected["valid"] == false || expected["field"] == "complex" {
-            let line = expected["scipy_error"].as_str().and_then(|error| error.strip_prefix("Line ")?.split_once(':'));
-            let place = format!("{name}: line {}", line.map_or(String::new(), |(number, _)| format!("{number}:")));
+            let line = expected["scipy_error"]
+                .as_str()
+                .and_then(|error| error.strip_prefix("Line ")?.split_once(':'));
+            let place = format!(
+                "{name}: line {}",
+                line.map_or(String::new(), |(number, _)| format!("{number}:"))
+            );
             assert!(refusal(&output).contains(&place), "{}", refusal(&output));
             continue;
         }
         let found: Value = serde_json::from_str(&printed(&output))?;
-        assert_eq!((&found["shape"], &found["entries"]), (&expected["shape"], &expected["entries"]), "{name}");
-        let tolerance = if found["type"] == "f64" { 1e-13 } else { 1e-5 } * number(&expected["y_abs_scale"]);
+        assert_eq!(
+            (&found["shape"], &found["entries"]),
+            (&expected["shape"], &expected["entries"]),
+            "{name}"
+        );
+        let tolerance =
+            if found["type"] == "f64" { 1e-13 } else { 1e-5 } * number(&expected["y_abs_scale"]);
         for key in ["value_sum", "y_sum", "y_norm2"] {
             let (found, expected) = (number(&found[key]), number(&expected[key]));
-            let is_right = if expected.is_finite() { (found - expected).abs() <= tolerance } else { found.to_string() == expected.to_string() };
+            let is_right = if expected.is_finite() {
+                (found - expected).abs() <= tolerance
+            } else {
+                found.to_string() == expected.to_string()
+            };
             assert!(is_right, "{name}: {key} is {found}, expected {expected}");
         }
     }

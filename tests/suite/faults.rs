@@ -36,7 +36,10 @@ fn bad_index(device: &Device) -> Outcome {
     assert!(message.ends_with("index 5 is out of range for length 3, at item 1"), "{message}");
     assert_array(&table.gather(&device.array(&[2, 0])?), &[9, 7]);
 
-    assert_eq!(out_of_range(table.take(0).gather(&device.array(&[0])?).read().wait()), (0, 0, Some(0)));
+    assert_eq!(
+        out_of_range(table.take(0).gather(&device.array(&[0])?).read().wait()),
+        (0, 0, Some(0))
+    );
     let kept = table.filter(|v| v.gt(7))?;
     assert_eq!(out_of_range(kept.gather(&device.array(&[1, 2])?).read().wait()), (2, 2, Some(1)));
     Ok(())
@@ -46,7 +49,10 @@ fn lowest_item_wins(device: &Device) -> Outcome {
     let table = device.array(&[1u32; 10])?;
     for first_bad in [0, 77, 150_000] {
         let reads = device.tabulate(200_000, |i| table.at(i.lt(first_bad).select(0, u32::MAX - i)));
-        assert_eq!(out_of_range(reads.sum()?.read().wait()), ((u32::MAX - first_bad) as usize, 10, Some(first_bad as usize)));
+        assert_eq!(
+            out_of_range(reads.sum()?.read().wait()),
+            ((u32::MAX - first_bad) as usize, 10, Some(first_bad as usize))
+        );
     }
     Ok(())
 }
@@ -59,12 +65,25 @@ fn every_primitive_reports(device: &Device) -> Outcome {
     assert_eq!(out_of_range(reads.map(|v| v.cast::<f32>()).scan(Sum)?.read().wait()), expected);
     assert_eq!(out_of_range(reads.sort()?.read().wait()), expected);
     assert_eq!(out_of_range(reads.filter(|v| v.eq(1))?.len().wait()), expected);
-    assert_eq!(out_of_range(table.scan_map(Sum, |prefix| table.at(prefix.inclusive))?.read().wait()), (9000, 9000, Some(8999)));
+    assert_eq!(
+        out_of_range(table.scan_map(Sum, |prefix| table.at(prefix.inclusive))?.read().wait()),
+        (9000, 9000, Some(8999))
+    );
 
     let indices = Ragged::from_lengths(&device.tabulate(9001, |i| i), &[5, 8996])?;
-    assert_eq!(out_of_range(indices.map(|i| table.at(i)).reduce_rows(Sum)?.read().wait()), expected);
-    assert_eq!(out_of_range(indices.zip_rows(&table.take(2)).map(|(i, one)| table.at(i * one)).read().wait()), expected);
-    let in_operator = device.array(&[0, 9500])?.reduce(sprag::operator(0u32, |a, b| a.max(b) * table.at(a.max(b))))?;
+    assert_eq!(
+        out_of_range(indices.map(|i| table.at(i)).reduce_rows(Sum)?.read().wait()),
+        expected
+    );
+    assert_eq!(
+        out_of_range(
+            indices.zip_rows(&table.take(2)).map(|(i, one)| table.at(i * one)).read().wait()
+        ),
+        expected
+    );
+    let in_operator = device
+        .array(&[0, 9500])?
+        .reduce(sprag::operator(0u32, |a, b| a.max(b) * table.at(a.max(b))))?;
     assert_eq!(out_of_range(in_operator.read().wait()), (9500, 9000, None));
     Ok(())
 }
@@ -76,8 +95,14 @@ fn faults_pass_on(device: &Device) -> Outcome {
     let expected = (3, 3, Some(2));
     assert_eq!(out_of_range((&good + &bad).sort()?.scan(Sum)?.read().wait()), expected);
     assert_eq!(out_of_range(table.gather(&bad).read().wait()), expected);
-    assert_eq!(out_of_range((&good * &bad.sum()?).filter(|v| v.gt(1000))?.sum()?.read().wait()), expected);
-    assert_eq!(out_of_range(Ragged::from_lengths(&bad, &[1, 2])?.reduce_rows(Sum)?.read().wait()), expected);
+    assert_eq!(
+        out_of_range((&good * &bad.sum()?).filter(|v| v.gt(1000))?.sum()?.read().wait()),
+        expected
+    );
+    assert_eq!(
+        out_of_range(Ragged::from_lengths(&bad, &[1, 2])?.reduce_rows(Sum)?.read().wait()),
+        expected
+    );
     assert_eq!(out_of_range(bad.take(0).read().wait()), expected);
     assert_array(&good, &[0, 1, 2]);
     // The records of dropped results are used again, and must come back clean.
@@ -88,12 +113,16 @@ fn faults_pass_on(device: &Device) -> Outcome {
 
 fn nothing_runs_past_the_count(device: &Device) -> Outcome {
     let table = device.array(&[5u32, 6])?;
-    let (x, y, z) = (device.array(&[1u32, 5, 9])?, device.array(&[1u32; 3])?, device.array(&[0u32; 3])?);
+    let (x, y, z) =
+        (device.array(&[1u32, 5, 9])?, device.array(&[1u32; 3])?, device.array(&[0u32; 3])?);
     assert_array(&device.tabulate(3, |i| x.at(i + 1) - y.at(i)).zip(&z).take(2), &[(4, 0), (8, 0)]);
     let indices = device.array(&[1, 0, 1, 0, 1, 99, 99, 99])?.take(5);
     assert_eq!(table.gather(&indices).sum()?.read().wait()?, 28);
     assert_array(&table.gather(&indices).scan(Sum)?, &[6, 11, 17, 22, 28]);
-    assert_array(&Ragged::from_lengths(&indices, &[2, 3])?.map(|i| table.at(i)).reduce_rows(Sum)?, &[11, 17]);
+    assert_array(
+        &Ragged::from_lengths(&indices, &[2, 3])?.map(|i| table.at(i)).reduce_rows(Sum)?,
+        &[11, 17],
+    );
     Ok(())
 }
 
@@ -101,11 +130,17 @@ fn length_mismatch(device: &Device) -> Outcome {
     let (three, two) = (device.array(&[1u32, 2, 3])?, device.array(&[1, 2])?);
     let (sum, line) = (&three + &two, line!());
     let error = sum.map(|v| v * 2).sum().unwrap_err();
-    assert!(matches!(error, Error::LengthMismatch { expected: 3, found: 2, at } if at.line() == line), "{error}");
+    assert!(
+        matches!(error, Error::LengthMismatch { expected: 3, found: 2, at } if at.line() == line),
+        "{error}"
+    );
 
     let (pairs, line) = (three.filter(|v| v.gt(9))?.zip(&two), line!());
     let error = pairs.read().wait().unwrap_err();
-    assert!(matches!(error, Error::LengthMismatch { expected: 0, found: 2, at } if at.line() == line), "{error}");
+    assert!(
+        matches!(error, Error::LengthMismatch { expected: 0, found: 2, at } if at.line() == line),
+        "{error}"
+    );
     Ok(())
 }
 
@@ -113,7 +148,9 @@ fn escaped_expr(device: &Device) -> Outcome {
     let (x, kept) = (device.array(&[1u32])?, Cell::new(None));
     assert_array(&x.map(|v| kept.replace(Some(v)).unwrap_or(v)), &[1]);
     let stale = kept.get().unwrap();
-    let from_branch = x.map(|v| v.gt(0).if_else(|| kept.replace(Some(v + 1)).map_or(v, |_| v), || v) + kept.get().unwrap());
+    let from_branch = x.map(|v| {
+        v.gt(0).if_else(|| kept.replace(Some(v + 1)).map_or(v, |_| v), || v) + kept.get().unwrap()
+    });
     let outside = stale + 1;
     let from_outer = x.map(|v| x.map(|w| w + v).at(0));
     for escaped in [x.map(|v| v + stale), x.map(|_| outside), from_branch, from_outer] {
@@ -138,14 +175,19 @@ fn panic_in_a_closure(device: &Device) -> Outcome {
 fn two_devices(device: &Device) -> Outcome {
     let (own, other) = (device.array(&[0u32])?, Device::cpu().array(&[0u32])?);
     let total = other.sum()?;
-    for mixed in [&own + &other, &other + &own, own.gather(&other), other.gather(&own), &own + &total] {
+    for mixed in
+        [&own + &other, &other + &own, own.gather(&other), other.gather(&own), &own + &total]
+    {
         assert!(matches!(mixed.collect(), Err(Error::WrongDevice { .. })), "{mixed:?}");
     }
     Ok(())
 }
 
 fn limits(device: &Device) -> Outcome {
-    assert!(matches!(device.tabulate(1 << 31, |i| i).sum(), Err(Error::Limit { allowed: 0x7fff_ffff, .. })));
+    assert!(matches!(
+        device.tabulate(1 << 31, |i| i).sum(),
+        Err(Error::Limit { allowed: 0x7fff_ffff, .. })
+    ));
     assert!(matches!(device.array(&[1])?.step_by(0).collect(), Err(Error::InvalidArgument { .. })));
     Ok(())
 }

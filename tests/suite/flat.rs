@@ -3,7 +3,10 @@
 use sprag::ndarray::{array, s};
 use sprag::{Array, Device, Max, Min, Product, Sum, Type};
 
-use crate::support::{Outcome, assert_array, assert_same, compose, compose_plain, is_close, random, random_maps, scan_plain, tile_edges};
+use crate::support::{
+    Outcome, assert_array, assert_same, compose, compose_plain, is_close, random, random_maps,
+    scan_plain, tile_edges,
+};
 
 tests![
     map_at_tile_edges,
@@ -33,7 +36,10 @@ fn map_at_tile_edges(device: &Device) -> Outcome {
     for len in tile_edges() {
         let x = random(1, len, |rng| rng.u32(..));
         let expected: Vec<_> = (0..).zip(&x).map(|(i, &v)| (v ^ i, v % 2 == 1)).collect();
-        assert_array(&device.array(&x)?.enumerate().map(|(i, v)| (v ^ i, (v % 2).eq(1))), &expected);
+        assert_array(
+            &device.array(&x)?.enumerate().map(|(i, v)| (v ^ i, (v % 2).eq(1))),
+            &expected,
+        );
     }
     Ok(())
 }
@@ -42,7 +48,11 @@ fn reduce_at_tile_edges(device: &Device) -> Outcome {
     for len in tile_edges() {
         let maps = random_maps(2, len);
         let x = device.array(&maps)?;
-        assert_eq!(x.reduce(compose())?.read().wait()?, maps.iter().copied().fold((1, 0), compose_plain), "{len}");
+        assert_eq!(
+            x.reduce(compose())?.read().wait()?,
+            maps.iter().copied().fold((1, 0), compose_plain),
+            "{len}"
+        );
         let sum = maps.iter().fold(0u32, |sum, map| sum.wrapping_add(map.1));
         assert_eq!(x.unzip().1.sum()?.read().wait()?, sum, "{len}");
     }
@@ -53,8 +63,14 @@ fn scan_at_tile_edges(device: &Device) -> Outcome {
     for len in tile_edges() {
         let maps = random_maps(3, len);
         let inclusive = scan_plain(&maps, (1, 0), compose_plain);
-        let expected: Vec<_> = [(1, 0)].into_iter().chain(inclusive.clone()).zip(inclusive).collect();
-        assert_array(&device.array(&maps)?.scan_map(compose(), |prefix| (prefix.exclusive, prefix.inclusive))?, &expected);
+        let expected: Vec<_> =
+            [(1, 0)].into_iter().chain(inclusive.clone()).zip(inclusive).collect();
+        assert_array(
+            &device
+                .array(&maps)?
+                .scan_map(compose(), |prefix| (prefix.exclusive, prefix.inclusive))?,
+            &expected,
+        );
     }
     Ok(())
 }
@@ -64,7 +80,10 @@ fn float_scan_at_tile_edges(device: &Device) -> Outcome {
     let last = sprag::operator(0.0f32, |a, b| b.eq(0.0).select(a, b));
     for len in tile_edges() {
         let x = random(4, len, |rng| if rng.u32(..300) == 0 { rng.u8(..) as f32 } else { 0.0 });
-        assert_array(&device.array(&x)?.scan(last)?, &scan_plain(&x, 0.0, |a, b| if b == 0.0 { a } else { b }));
+        assert_array(
+            &device.array(&x)?.scan(last)?,
+            &scan_plain(&x, 0.0, |a, b| if b == 0.0 { a } else { b }),
+        );
         assert_array(&device.array(&x)?.scan(Sum)?, &scan_plain(&x, 0.0, |a, b| a + b));
     }
     Ok(())
@@ -94,11 +113,20 @@ fn lengths_on_the_device(device: &Device) -> Outcome {
     let mut expected: Vec<u32> = x.iter().copied().filter(|&v| v < 300).collect();
     let kept = device.array(&x)?.filter(|v| v.lt(300))?;
     assert_array(&kept.scan(Sum)?, &scan_plain(&expected, 0, |a, b| a + b));
-    assert_array(&kept.map(|v| v.cast::<f32>()).scan(Max)?, &scan_plain(&expected, 0, u32::max).iter().map(|&v| v as f32).collect::<Vec<_>>());
+    assert_array(
+        &kept.map(|v| v.cast::<f32>()).scan(Max)?,
+        &scan_plain(&expected, 0, u32::max).iter().map(|&v| v as f32).collect::<Vec<_>>(),
+    );
     assert_eq!(kept.sum()?.read().wait()?, expected.iter().sum::<u32>());
-    assert_array(&kept.skip(5).step_by(3), &expected.iter().copied().skip(5).step_by(3).collect::<Vec<_>>());
+    assert_array(
+        &kept.skip(5).step_by(3),
+        &expected.iter().copied().skip(5).step_by(3).collect::<Vec<_>>(),
+    );
     assert_array(&kept.skip(20_000), &[]);
-    assert_array(&(&kept + device.array(&expected)?), &expected.iter().map(|v| 2 * v).collect::<Vec<_>>());
+    assert_array(
+        &(&kept + device.array(&expected)?),
+        &expected.iter().map(|v| 2 * v).collect::<Vec<_>>(),
+    );
     expected.sort();
     assert_array(&kept.sort()?, &expected);
     Ok(())
@@ -111,7 +139,10 @@ fn many_workgroups(device: &Device) -> Outcome {
 }
 
 fn operand_order(device: &Device) -> Outcome {
-    assert_array(&device.array(&[(2, 1), (3, 4), (5, 2)])?.scan(compose())?, &[(2, 1), (6, 7), (30, 37)]);
+    assert_array(
+        &device.array(&[(2, 1), (3, 4), (5, 2)])?.scan(compose())?,
+        &[(2, 1), (6, 7), (30, 37)],
+    );
     let long = device.tabulate(5000, |i| (3u32, i)).scan(compose())?;
     assert_array(&long.skip(4999), &[(565_473_185, 1_215_107_620)]);
     Ok(())
@@ -119,7 +150,10 @@ fn operand_order(device: &Device) -> Outcome {
 
 fn identities_are_not_finite(device: &Device) -> Outcome {
     assert_eq!(device.array(&[9e6f32, 7e4, 3e5])?.reduce(Min)?.read().wait()?, 7e4);
-    assert_eq!(device.array(&[f32::NEG_INFINITY; 3])?.reduce(Max)?.read().wait()?, f32::NEG_INFINITY);
+    assert_eq!(
+        device.array(&[f32::NEG_INFINITY; 3])?.reduce(Max)?.read().wait()?,
+        f32::NEG_INFINITY
+    );
     assert_eq!(device.array::<f32>(&[])?.reduce(Min)?.read().wait()?, f32::INFINITY);
     assert_eq!(device.array(&[-3, 2, 7])?.reduce(Product)?.read().wait()?, -42);
     assert_array(&device.array(&[-5, -7, -2])?.exclusive_scan(Max)?, &[i32::MIN, -5, -5]);
@@ -129,7 +163,8 @@ fn identities_are_not_finite(device: &Device) -> Outcome {
 fn nan_propagates(device: &Device) -> Outcome {
     const NAN: f32 = f32::NAN;
     let x = device.array(&[6.0, -2.0, NAN, 8.0, NAN])?;
-    let totals = [x.reduce(Min)?, x.reduce(Max)?, x.sum()?].map(|total| total.read().wait().unwrap());
+    let totals =
+        [x.reduce(Min)?, x.reduce(Max)?, x.sum()?].map(|total| total.read().wait().unwrap());
     assert_same(&totals, &[NAN; 3]);
     assert_array(&x.scan(Max)?, &[6.0, 6.0, NAN, NAN, NAN]);
     Ok(())
@@ -138,7 +173,10 @@ fn nan_propagates(device: &Device) -> Outcome {
 fn float_products_keep_their_order(device: &Device) -> Outcome {
     let x = device.tabulate(40_000, |i| (i % 8).lt(4).select(2.0f32, 0.5));
     assert_eq!(x.reduce(Product)?.read().wait()?, 1.0);
-    assert_array(&sprag::Ragged::from_lengths(&x, &[4001, 35_999])?.reduce_rows(Product)?, &[2.0, 0.5]);
+    assert_array(
+        &sprag::Ragged::from_lengths(&x, &[4001, 35_999])?.reduce_rows(Product)?,
+        &[2.0, 0.5],
+    );
     Ok(())
 }
 
@@ -162,15 +200,21 @@ fn float_results_repeat(device: &Device) -> Outcome {
 
 fn mixed_widths(device: &Device) -> Outcome {
     let x = random(8, 20_000, |rng| (rng.u64(..), rng.u32(..500) == 0, rng.i32(..)));
-    let combine = sprag::operator((0u64, false, i32::MIN), |a, b| (a.0 + b.0, a.1 ^ b.1, a.2.max(b.2)));
+    let combine =
+        sprag::operator((0u64, false, i32::MIN), |a, b| (a.0 + b.0, a.1 ^ b.1, a.2.max(b.2)));
     let scanned = device.array(&x)?.scan(combine);
     if !device.supports(Type::F64) {
-        assert!(matches!(scanned, Err(sprag::Error::UnsupportedType { ty: Type::U64, .. })), "{scanned:?}");
+        assert!(
+            matches!(scanned, Err(sprag::Error::UnsupportedType { ty: Type::U64, .. })),
+            "{scanned:?}"
+        );
         // They can still be stored.
         assert_array(&device.array(&x)?, &x);
         return Ok(());
     }
-    let expected = scan_plain(&x, (0, false, i32::MIN), |a, b| (a.0.wrapping_add(b.0), a.1 ^ b.1, a.2.max(b.2)));
+    let expected = scan_plain(&x, (0, false, i32::MIN), |a, b| {
+        (a.0.wrapping_add(b.0), a.1 ^ b.1, a.2.max(b.2))
+    });
     assert_array(&scanned?, &expected);
     assert_eq!(device.array(&x)?.reduce(combine)?.read().wait()?, expected[19_999]);
     let halves = device.tabulate(20_000, |i| i.cast::<f64>() + 0.5).scan(Sum)?;
@@ -183,8 +227,18 @@ fn views(device: &Device) -> Outcome {
     let stored = device.array(&x)?;
     assert_array(&stored.skip(3).take(1000).scan(Sum)?, &scan_plain(&x[3..1003], 0, |a, b| a + b));
     // Two views of one buffer, one aligned and one not.
-    assert_array(&(stored.skip(1) - stored.take(4999)), &x.windows(2).map(|w| w[1].wrapping_sub(w[0])).collect::<Vec<_>>());
-    for (skip, step, take) in [(0, 1, 0), (4, 1, 9), (7, 3, 2000), (4999, 9, 5), (5000, 1, 5), (1, usize::MAX, usize::MAX)] {
+    assert_array(
+        &(stored.skip(1) - stored.take(4999)),
+        &x.windows(2).map(|w| w[1].wrapping_sub(w[0])).collect::<Vec<_>>(),
+    );
+    for (skip, step, take) in [
+        (0, 1, 0),
+        (4, 1, 9),
+        (7, 3, 2000),
+        (4999, 9, 5),
+        (5000, 1, 5),
+        (1, usize::MAX, usize::MAX),
+    ] {
         let expected: Vec<u32> = x.iter().copied().skip(skip).step_by(step).take(take).collect();
         assert_array(&stored.skip(skip).step_by(step).take(take), &expected);
         assert_array(&(&stored * 1).skip(skip).step_by(step).take(take), &expected);
@@ -193,24 +247,36 @@ fn views(device: &Device) -> Outcome {
 }
 
 fn many_inputs(device: &Device) -> Outcome {
-    let arrays: Vec<Array<u32>> = (1..=40).map(|k| device.array(&[k, 10 * k])).collect::<Result<_, _>>()?;
+    let arrays: Vec<Array<u32>> =
+        (1..=40).map(|k| device.array(&[k, 10 * k])).collect::<Result<_, _>>()?;
     assert_array(&arrays[1..].iter().fold(arrays[0].clone(), |sum, x| sum + x), &[820, 8200]);
     // In one closure, they cannot be split between kernels.
-    assert_array(&device.tabulate(2, |i| arrays.iter().fold(sprag::lit(0), |sum, x| sum + x.at(i))), &[820, 8200]);
+    assert_array(
+        &device.tabulate(2, |i| arrays.iter().fold(sprag::lit(0), |sum, x| sum + x.at(i))),
+        &[820, 8200],
+    );
     Ok(())
 }
 
 fn many_outputs(device: &Device) -> Outcome {
-    let x = random(10, 3001, |rng| (rng.u32(..), rng.i32(..), rng.f32(), rng.bool(), rng.u32(..), rng.f32()));
+    let x = random(10, 3001, |rng| {
+        (rng.u32(..), rng.i32(..), rng.f32(), rng.bool(), rng.u32(..), rng.f32())
+    });
     let stored = device.array(&x)?;
-    assert_array(&stored.map(|v| (v, v.1, v.0)), &x.iter().map(|&v| (v, v.1, v.0)).collect::<Vec<_>>());
+    assert_array(
+        &stored.map(|v| (v, v.1, v.0)),
+        &x.iter().map(|&v| (v, v.1, v.0)).collect::<Vec<_>>(),
+    );
     assert_array(&stored.filter(|v| v.3)?, &x.iter().copied().filter(|v| v.3).collect::<Vec<_>>());
     Ok(())
 }
 
 fn long_lazy_chain(device: &Device) -> Outcome {
     assert_array(&(0..10_000).fold(device.array(&[0u32, 5])?, |x, _| x + 1), &[10_000, 10_005]);
-    assert_array(&(0..64).fold(device.array(&[1.0f32, -0.5])?, |x, _| &x + &x), &[2f32.powi(64), -(2f32.powi(63))]);
+    assert_array(
+        &(0..64).fold(device.array(&[1.0f32, -0.5])?, |x, _| &x + &x),
+        &[2f32.powi(64), -(2f32.powi(63))],
+    );
     Ok(())
 }
 

@@ -27,7 +27,12 @@ macro_rules! compare {
         let found = $device.array(&$inputs)?.map(|$arg| $kernel).read().wait()?;
         for (input, found) in $inputs.iter().zip(found) {
             let $arg = *input;
-            assert_eq!(format!("{found:?}"), format!("{:?}", $plain), "{} at {input:?}", stringify!($kernel));
+            assert_eq!(
+                format!("{found:?}"),
+                format!("{:?}", $plain),
+                "{} at {input:?}",
+                stringify!($kernel)
+            );
         }
     }};
 }
@@ -60,7 +65,10 @@ fn integers(device: &Device) -> Outcome {
 }
 
 fn remainder(device: &Device) -> Outcome {
-    assert_array(&(device.array(&[-7, -10, 8, -9])? % device.array(&[3, 7, -5, -4])?), &[-1, -3, 3, -1]);
+    assert_array(
+        &(device.array(&[-7, -10, 8, -9])? % device.array(&[3, 7, -5, -4])?),
+        &[-1, -3, 3, -1],
+    );
     Ok(())
 }
 
@@ -101,12 +109,34 @@ fn exact_floats(device: &Device) -> Outcome {
 }
 
 fn approximate_floats(device: &Device) -> Outcome {
-    let mut values = vec![0.0, 1.0, -1.0, 2.0, -2.0, 3.0, 0.5, 1e-8, -1e-3, 0.19, 0.21, 0.74, 0.76, 0.999, 1.001, 1.26];
-    values.extend([50.0, -80.0, 100.0, -200.0, 12_345.678, -1e10, 3e30, f32::NAN, f32::INFINITY, f32::NEG_INFINITY]);
+    let mut values = vec![
+        0.0, 1.0, -1.0, 2.0, -2.0, 3.0, 0.5, 1e-8, -1e-3, 0.19, 0.21, 0.74, 0.76, 0.999, 1.001,
+        1.26,
+    ];
+    values.extend([
+        50.0,
+        -80.0,
+        100.0,
+        -200.0,
+        12_345.678,
+        -1e10,
+        3e30,
+        f32::NAN,
+        f32::INFINITY,
+        f32::NEG_INFINITY,
+    ]);
     values.extend(random(3, 30, |rng| (rng.f32() - 0.5) * 20.0));
     let inputs = pairs(&values);
-    let kernel = |(a, b): (Expr<f32>, Expr<f32>)| ((a.sqrt(), a.exp(), a.ln(), a.tanh()), (a.sin(), a.cos()), (a.powf(b), a / b, a * b, a - b));
-    for (&(a, b), (first, waves, second)) in inputs.iter().zip(device.array(&inputs)?.map(kernel).read().wait()?) {
+    let kernel = |(a, b): (Expr<f32>, Expr<f32>)| {
+        (
+            (a.sqrt(), a.exp(), a.ln(), a.tanh()),
+            (a.sin(), a.cos()),
+            (a.powf(b), a / b, a * b, a - b),
+        )
+    };
+    for (&(a, b), (first, waves, second)) in
+        inputs.iter().zip(device.array(&inputs)?.map(kernel).read().wait()?)
+    {
         let (x, y) = (f64::from(a), f64::from(b));
         // Each with its relative and its absolute tolerance. A GPU may flush tiny results to zero.
         let results = [
@@ -123,7 +153,8 @@ fn approximate_floats(device: &Device) -> Outcome {
         ];
         for (name, found, exact, relative, absolute) in results {
             let expected = f64::from(exact as f32);
-            let is_right = is_close(found.into(), expected, relative) || (f64::from(found) - expected).abs() <= absolute;
+            let is_right = is_close(found.into(), expected, relative)
+                || (f64::from(found) - expected).abs() <= absolute;
             assert!(is_right, "{name}({a:?}, {b:?}) is {found:?}, expected {expected:?}");
         }
     }
@@ -140,8 +171,23 @@ fn casts(device: &Device) -> Outcome {
             }
         };
     }
-    let integers = [0i128, 1, -1, -77, 16_777_217, 1 << 31, (1 << 31) - 1, 1 << 40, -(1 << 63), (1 << 63) - 1];
-    let floats = [0.0, 1.9, -1.9, -0.5, 2_147_483_647.0, 2_147_483_648.0, -3e9, 5e9, 1e19, 2e19, -1e30, f64::NAN, f64::INFINITY];
+    let integers =
+        [0i128, 1, -1, -77, 16_777_217, 1 << 31, (1 << 31) - 1, 1 << 40, -(1 << 63), (1 << 63) - 1];
+    let floats = [
+        0.0,
+        1.9,
+        -1.9,
+        -0.5,
+        2_147_483_647.0,
+        2_147_483_648.0,
+        -3e9,
+        5e9,
+        1e19,
+        2e19,
+        -1e30,
+        f64::NAN,
+        f64::INFINITY,
+    ];
     check!(u32, integers);
     check!(i32, integers);
     check!(f32, floats);
@@ -161,15 +207,42 @@ fn booleans(device: &Device) -> Outcome {
 
 fn literals(device: &Device) -> Outcome {
     const LOW: f32 = f32::NEG_INFINITY;
-    assert_array(&device.array(&[2.0f32, -3.0, 0.0])?.map(|x| x.gt(0.0).select(x, lit(LOW))), &[2.0, LOW, LOW]);
+    assert_array(
+        &device.array(&[2.0f32, -3.0, 0.0])?.map(|x| x.gt(0.0).select(x, lit(LOW))),
+        &[2.0, LOW, LOW],
+    );
     // A shader compiler refuses each of these if it sees them as constants.
     let awkward = device.tabulate(1, |i| {
-        let integers = (lit(i32::MIN), lit(u32::MAX) + lit(2), i / lit(0), lit(7) % lit(0), lit(1) << lit(33), -lit(i32::MIN));
-        (integers, (lit(f32::NAN), lit(1.0f32) / lit(0.0), lit(f32::MAX) * lit(2.0), lit(-1.0f32).sqrt(), lit(3e10f32).cast::<i32>()))
+        let integers = (
+            lit(i32::MIN),
+            lit(u32::MAX) + lit(2),
+            i / lit(0),
+            lit(7) % lit(0),
+            lit(1) << lit(33),
+            -lit(i32::MIN),
+        );
+        (
+            integers,
+            (
+                lit(f32::NAN),
+                lit(1.0f32) / lit(0.0),
+                lit(f32::MAX) * lit(2.0),
+                lit(-1.0f32).sqrt(),
+                lit(3e10f32).cast::<i32>(),
+            ),
+        )
     });
-    assert_array(&awkward, &[((i32::MIN, 1, 0, 0, 2, i32::MIN), (f32::NAN, f32::INFINITY, f32::INFINITY, f32::NAN, i32::MAX))]);
+    assert_array(
+        &awkward,
+        &[(
+            (i32::MIN, 1, 0, 0, 2, i32::MIN),
+            (f32::NAN, f32::INFINITY, f32::INFINITY, f32::NAN, i32::MAX),
+        )],
+    );
     if device.supports(Type::F64) {
-        let wide = device.tabulate(1, |_| (lit(i64::MIN), lit(u64::MAX), lit(0.1f64), lit(f64::INFINITY), -1e300, 1u64 << 40));
+        let wide = device.tabulate(1, |_| {
+            (lit(i64::MIN), lit(u64::MAX), lit(0.1f64), lit(f64::INFINITY), -1e300, 1u64 << 40)
+        });
         assert_array(&wide, &[(i64::MIN, u64::MAX, 0.1, f64::INFINITY, -1e300, 1 << 40)]);
     }
     Ok(())
@@ -198,21 +271,35 @@ fn random_expressions(device: &Device) -> Outcome {
         (|a, b, _| a * (b | 1), |a, b, _| a.wrapping_mul(b | 1)),
         (|a, b, _| a ^ (b >> 7), |a, b, _| a ^ (b >> 7)),
         (|a, b, c| a.lt(b).select(c, a), |a, b, c| if a < b { c } else { a }),
-        (|a, b, c| a.lt(b).if_else(|| b - c, || a + b), |a, b, c| if a < b { b.wrapping_sub(c) } else { a.wrapping_add(b) }),
+        (
+            |a, b, c| a.lt(b).if_else(|| b - c, || a + b),
+            |a, b, c| if a < b { b.wrapping_sub(c) } else { a.wrapping_add(b) },
+        ),
         (|a, _, _| !a, |a, _, _| !a),
     ];
     fn run<T: Copy>(seed: u64, (a, b): (T, T), steps: [Step<T>; 6]) -> (T, T, T) {
         let (mut rng, mut values) = (fastrand::Rng::with_seed(seed), vec![a, b]);
         for _ in 0..30 {
-            let [a, b, c] = [(); 3].map(|()| values[rng.usize(values.len().saturating_sub(8)..values.len())]);
+            let [a, b, c] =
+                [(); 3].map(|()| values[rng.usize(values.len().saturating_sub(8)..values.len())]);
             values.push(steps[rng.usize(..6)](a, b, c));
         }
         (values[31], values[30], values[rng.usize(..32)])
     }
     let inputs = random(4, 2500, |rng| (rng.u32(..), rng.u32(..)));
     for seed in 0..6 {
-        let found = device.array(&inputs)?.map(|input| run(seed, input, steps.map(|step| step.0))).read().wait()?;
-        assert_same(&found, &inputs.iter().map(|&input| run(seed, input, steps.map(|step| step.1))).collect::<Vec<_>>());
+        let found = device
+            .array(&inputs)?
+            .map(|input| run(seed, input, steps.map(|step| step.0)))
+            .read()
+            .wait()?;
+        assert_same(
+            &found,
+            &inputs
+                .iter()
+                .map(|&input| run(seed, input, steps.map(|step| step.1)))
+                .collect::<Vec<_>>(),
+        );
     }
     Ok(())
 }

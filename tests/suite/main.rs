@@ -37,17 +37,36 @@ pub(crate) struct Test {
 
 fn main() -> ExitCode {
     let devices = Devices::open();
-    let everywhere = [faults::TESTS, flat::TESTS, kernels::TESTS, ragged::TESTS, runtime::TESTS, sorting::TESTS, sparse::TESTS];
+    let everywhere = [
+        faults::TESTS,
+        flat::TESTS,
+        kernels::TESTS,
+        ragged::TESTS,
+        runtime::TESTS,
+        sorting::TESTS,
+        sparse::TESTS,
+    ];
     let mut trials = Vec::new();
-    for (tests, kinds) in everywhere.map(|tests| (tests, Kind::ALL)).into_iter().chain([(checked::TESTS, Kind::TABLE)]) {
-        for (test, &kind) in tests.iter().flat_map(|test| kinds.iter().map(move |kind| (test, kind))) {
-            let name = format!("{}::{}::{kind:?}", test.module.trim_start_matches("suite::"), test.name);
+    for (tests, kinds) in everywhere
+        .map(|tests| (tests, Kind::ALL))
+        .into_iter()
+        .chain([(checked::TESTS, Kind::TABLE)])
+    {
+        for (test, &kind) in
+            tests.iter().flat_map(|test| kinds.iter().map(move |kind| (test, kind)))
+        {
+            let name =
+                format!("{}::{}::{kind:?}", test.module.trim_start_matches("suite::"), test.name);
             let device = devices.make(kind);
             let is_missing = device.is_err();
-            trials.push(Trial::test(name.to_lowercase(), move || Ok((test.body)(&device?)?)).with_ignored_flag(is_missing));
+            trials.push(
+                Trial::test(name.to_lowercase(), move || Ok((test.body)(&device?)?))
+                    .with_ignored_flag(is_missing),
+            );
         }
     }
-    let destroyed = Trial::test("faults::destroyed_device::portable", || Ok(devices::destroyed_device()?));
+    let destroyed =
+        Trial::test("faults::destroyed_device::portable", || Ok(devices::destroyed_device()?));
     trials.push(destroyed.with_ignored_flag(devices.problem().is_some()));
     trials.extend(examples::trials(devices.problem().is_none()));
 
@@ -55,8 +74,14 @@ fn main() -> ExitCode {
     let conclusion = libtest_mimic::run(&arguments, trials);
     match devices.problem() {
         Some(problem) if !arguments.list => {
-            eprintln!("THE GPU TESTS DID NOT RUN: {problem}\n`./test.sh` installs a software adapter and runs them.\n");
-            if std::env::var_os("CI").is_some() { ExitCode::FAILURE } else { conclusion.exit_code() }
+            eprintln!(
+                "THE GPU TESTS DID NOT RUN: {problem}\n`./test.sh` installs a software adapter and runs them.\n"
+            );
+            if std::env::var_os("CI").is_some() {
+                ExitCode::FAILURE
+            } else {
+                conclusion.exit_code()
+            }
         }
         _ => conclusion.exit_code(),
     }

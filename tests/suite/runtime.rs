@@ -51,7 +51,10 @@ fn kernels_print(device: &Device) -> Outcome {
     let [kernel] = &device.kernels()[..] else { panic!("the steps did not fuse") };
     assert!(kernel.ir.contains("v5: f32 = sqrt v4\nstore column1 v0 v5"), "{}", kernel.ir);
     match &kernel.wgsl {
-        Some(wgsl) => assert!(wgsl.contains("let v5 = sqrt(v4);") && wgsl.contains("data0: array<vec4<u32>>"), "{wgsl}"),
+        Some(wgsl) => assert!(
+            wgsl.contains("let v5 = sqrt(v4);") && wgsl.contains("data0: array<vec4<u32>>"),
+            "{wgsl}"
+        ),
         None => assert_eq!(*kernel.name, *"interpreter"),
     }
     Ok(())
@@ -91,9 +94,15 @@ fn dirty_pool(device: &Device) -> Outcome {
     dirty()?;
     assert_array(&stored.scan(Sum)?, &scan_plain(&x, 0, |a, b| a + b));
     dirty()?;
-    assert_eq!(stored.filter(|v| v.lt(9))?.sum()?.read().wait()?, x.iter().filter(|&&v| v < 9).sum::<u32>());
+    assert_eq!(
+        stored.filter(|v| v.lt(9))?.sum()?.read().wait()?,
+        x.iter().filter(|&&v| v < 9).sum::<u32>()
+    );
     dirty()?;
-    assert_array(&Ragged::from_lengths(&stored, &[0, 20_000, 1, 0])?.reduce_rows(Sum)?, &[0, x[..20_000].iter().sum(), x[20_000], 0]);
+    assert_array(
+        &Ragged::from_lengths(&stored, &[0, 20_000, 1, 0])?.reduce_rows(Sum)?,
+        &[0, x[..20_000].iter().sum(), x[20_000], 0],
+    );
     dirty()?;
     x.sort();
     assert_array(&stored.sort()?, &x);
@@ -108,7 +117,11 @@ fn steady_state(device: &Device) -> Outcome {
             settled = device.memory();
         }
     }
-    assert!(settled > 0 && device.memory() <= 2 * settled, "{settled} bytes grew to {}", device.memory());
+    assert!(
+        settled > 0 && device.memory() <= 2 * settled,
+        "{settled} bytes grew to {}",
+        device.memory()
+    );
     Ok(())
 }
 
@@ -135,8 +148,12 @@ fn several_threads(device: &Device) -> Outcome {
         for thread in 0..4u32 {
             scope.spawn(move || {
                 for k in 0..50 {
-                    let kept = device.array(&vec![thread; 1000 + k]).unwrap().filter(|v| v.lt(3)).unwrap();
-                    assert_eq!(kept.sum().unwrap().read().wait(), Ok(thread % 3 * (1000 + k as u32)));
+                    let kept =
+                        device.array(&vec![thread; 1000 + k]).unwrap().filter(|v| v.lt(3)).unwrap();
+                    assert_eq!(
+                        kept.sum().unwrap().read().wait(),
+                        Ok(thread % 3 * (1000 + k as u32))
+                    );
                 }
             });
         }

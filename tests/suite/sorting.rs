@@ -21,7 +21,8 @@ fn pairs_at_tile_edges(device: &Device) -> Outcome {
 }
 
 fn skewed_keys(device: &Device) -> Outcome {
-    let shapes: [fn(u32) -> u32; 5] = [|_| u32::MAX, |i| i, |i| !i, |i| i << 20, |i| i.wrapping_mul(0x9e37_79b9) >> (i % 32)];
+    let shapes: [fn(u32) -> u32; 5] =
+        [|_| u32::MAX, |i| i, |i| !i, |i| i << 20, |i| i.wrapping_mul(0x9e37_79b9) >> (i % 32)];
     for shape in shapes {
         let mut keys: Vec<u32> = (0..150_001).map(shape).collect();
         let sorted = device.array(&keys)?.sort()?;
@@ -42,7 +43,9 @@ fn every_key_type(device: &Device) -> Outcome {
     fn check<T: Element + PartialOrd>(device: &Device, mut keys: Vec<T>) -> Outcome {
         let sorted = device.array(&keys)?.sort()?;
         let is_nan = |key: &T| key.partial_cmp(key).is_none();
-        keys.sort_by(|a, b| is_nan(a).cmp(&is_nan(b)).then(a.partial_cmp(b).unwrap_or(Ordering::Equal)));
+        keys.sort_by(|a, b| {
+            is_nan(a).cmp(&is_nan(b)).then(a.partial_cmp(b).unwrap_or(Ordering::Equal))
+        });
         assert_array(&sorted, &keys);
         Ok(())
     }
@@ -50,7 +53,11 @@ fn every_key_type(device: &Device) -> Outcome {
     check(device, [random(2, 3000, |rng| f32::from_bits(rng.u32(..))), edges.into()].concat())?;
     check(device, random(3, 3000, |rng| (rng.bool(), rng.i32(-3..3), rng.u32(..))))?;
     if device.supports(Type::F64) {
-        check(device, [random(4, 3000, |rng| f64::from_bits(rng.u64(..))), edges.map(f64::from).into()].concat())?;
+        check(
+            device,
+            [random(4, 3000, |rng| f64::from_bits(rng.u64(..))), edges.map(f64::from).into()]
+                .concat(),
+        )?;
         check(device, random(5, 3000, |rng| rng.i64(..) >> rng.u32(..64)))?;
     }
     Ok(())

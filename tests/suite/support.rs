@@ -9,7 +9,9 @@ pub type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 /// Every tile is a power of two, so these are the edges of each, and of the square of the tiny one.
 pub fn tile_edges() -> impl Iterator<Item = usize> {
-    [0, 1, 2].into_iter().chain((2..=16).flat_map(|bits| [(1 << bits) - 1, 1 << bits, (1 << bits) + 1]))
+    [0, 1, 2]
+        .into_iter()
+        .chain((2..=16).flat_map(|bits| [(1 << bits) - 1, 1 << bits, (1 << bits) + 1]))
 }
 
 pub fn random<T>(seed: u64, len: usize, mut make: impl FnMut(&mut Rng) -> T) -> Vec<T> {
@@ -44,7 +46,8 @@ pub fn scan_plain<T: Copy>(values: &[T], identity: T, combine: impl Fn(T, T) -> 
 pub fn assert_same<T: Debug + PartialEq>(found: &[T], expected: &[T]) {
     assert_eq!(found.len(), expected.len(), "the lengths differ");
     for (k, (found, wanted)) in found.iter().zip(expected).enumerate() {
-        let is_same = (expected.len() > 100 && found == wanted) || format!("{found:?}") == format!("{wanted:?}");
+        let is_same = (expected.len() > 100 && found == wanted)
+            || format!("{found:?}") == format!("{wanted:?}");
         assert!(is_same, "item {k} of {} is {found:?}, expected {wanted:?}", expected.len());
     }
 }

@@ -55,11 +55,7 @@ mod tests {
     #[test]
     fn only_rounding_is_forgiven() {
         let passes = |found: &[f32]| {
-            check(
-                &vec![words(found.to_vec())],
-                &[Column::Floats(vec![0.0, 3000.0])],
-            )
-            .is_ok()
+            check(&vec![words(found.to_vec())], &[Column::Floats(vec![0.0, 3000.0])]).is_ok()
         };
         assert!(passes(&[-0.0, 3000.001]));
         assert!(!passes(&[0.0, 3001.0]));

@@ -19,37 +19,22 @@ const CASES: &[Case] = &[
         x: fractions(size.items(FLAT), 1),
         y: fractions(size.items(FLAT), 2),
     }),
-    case("flat/sum", |size| Work::Sum {
-        x: whole_numbers(size.items(FLAT)),
-    }),
-    case("flat/scan", |size| Work::Scan {
-        x: generate::counts(size.items(FLAT)),
-    }),
-    case("flat/filter", |size| Work::Filter {
-        x: fractions(size.items(FLAT), 1),
-        below: 0.5,
-    }),
-    case("flat/sort", |size| Work::Sort {
-        keys: keys(size.items(KEYS)),
-    }),
+    case("flat/sum", |size| Work::Sum { x: whole_numbers(size.items(FLAT)) }),
+    case("flat/scan", |size| Work::Scan { x: generate::counts(size.items(FLAT)) }),
+    case("flat/filter", |size| Work::Filter { x: fractions(size.items(FLAT), 1), below: 0.5 }),
+    case("flat/sort", |size| Work::Sort { keys: keys(size.items(KEYS)) }),
     case("flat/sort_pairs", |size| Work::SortPairs {
         keys: keys(size.items(KEYS)),
         values: (0..size.items(KEYS) as u32).collect(),
     }),
-    case("segmented/sum_len4", |size| {
-        sum_rows(size, |items| generate::rows_of(items, |_| 4))
-    }),
+    case("segmented/sum_len4", |size| sum_rows(size, |items| generate::rows_of(items, |_| 4))),
     case("segmented/sum_len1000", |size| {
         sum_rows(size, |items| generate::rows_of(items, |_| 1000))
     }),
     case("segmented/sum_powerlaw", |size| {
-        sum_rows(size, |items| {
-            generate::power_law_rows(items, items / 8, items / 16)
-        })
+        sum_rows(size, |items| generate::power_law_rows(items, items / 8, items / 16))
     }),
-    case("segmented/sum_giant", |size| {
-        sum_rows(size, generate::giant_then_short_rows)
-    }),
+    case("segmented/sum_giant", |size| sum_rows(size, generate::giant_then_short_rows)),
     case("segmented/sum_empty", |size| {
         sum_rows(size, |items| generate::mostly_empty_rows(items, items / 4))
     }),
@@ -65,12 +50,8 @@ const CASES: &[Case] = &[
         let matrix = generate::laplacian(size.items(LAPLACIAN_ENTRIES));
         Work::Assemble(generate::shuffled_with_duplicates(&matrix))
     }),
-    case("latency/sum", |_| Work::Sum {
-        x: whole_numbers(LATENCY),
-    }),
-    case("latency/sort", |_| Work::Sort {
-        keys: keys(LATENCY),
-    }),
+    case("latency/sum", |_| Work::Sum { x: whole_numbers(LATENCY) }),
+    case("latency/sort", |_| Work::Sort { keys: keys(LATENCY) }),
 ];
 
 pub struct Case {
@@ -86,11 +67,7 @@ impl Case {
 
     /// The sizes to run at. A latency case has only one, whichever are wanted.
     pub fn sizes<'a>(&self, wanted: &'a [Size]) -> &'a [Size] {
-        if self.is_latency() {
-            &[Size::Standard]
-        } else {
-            wanted
-        }
+        if self.is_latency() { &[Size::Standard] } else { wanted }
     }
 }
 
@@ -105,10 +82,7 @@ const fn case(name: &'static str, work: fn(Size) -> Work) -> Case {
 
 fn sum_rows(size: Size, offsets: fn(usize) -> Vec<u32>) -> Work {
     let items = size.items(FLAT);
-    Work::SumRows {
-        values: whole_numbers(items),
-        offsets: offsets(items),
-    }
+    Work::SumRows { values: whole_numbers(items), offsets: offsets(items) }
 }
 
 fn matvec(matrix: Csr) -> Work {

@@ -79,10 +79,8 @@ pub fn power_law_rows(items: usize, rows: usize, longest: usize) -> Vec<u32> {
         .map(|step| (f64::from(step) + 0.5) * 1e-4)
         .find(|&exponent| total(exponent) * longest as f64 <= items as f64)
         .expect("the search has no end");
-    let mut weights: Vec<f64> = (1..rows + 1)
-        .into_par_iter()
-        .map(|rank| (rank as f64).powf(-exponent))
-        .collect();
+    let mut weights: Vec<f64> =
+        (1..rows + 1).into_par_iter().map(|rank| (rank as f64).powf(-exponent)).collect();
     shuffle(&mut weights);
     share(items, &weights)
 }
@@ -127,12 +125,7 @@ pub fn scattered_matrix(positions: Vec<u32>) -> Csr {
         })
     });
     let columns: Vec<u32> = columns.collect();
-    Csr {
-        shape: [side; 2],
-        values: whole_numbers(columns.len()),
-        positions,
-        columns,
-    }
+    Csr { shape: [side; 2], values: whole_numbers(columns.len()), positions, columns }
 }
 
 /// The entries of `matrix` in no order, with a second triplet for each on the diagonal.

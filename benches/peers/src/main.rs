@@ -44,9 +44,7 @@ fn run() -> Result<()> {
     let fields: Vec<Field> = options
         .backends
         .iter()
-        .filter_map(|&backend| {
-            race::attempt(backend.name(), || Field::open(backend, options.peers))
-        })
+        .filter_map(|&backend| race::attempt(backend.name(), || Field::open(backend, &options)))
         .collect();
     ensure!(!fields.is_empty(), "there is no device to run on");
 

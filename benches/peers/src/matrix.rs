@@ -27,21 +27,14 @@ impl Csr {
             values[columns.len() - 1] += value;
         }
         positions.resize(shape[0] + 1, columns.len() as u32);
-        Self {
-            shape,
-            positions,
-            columns,
-            values,
-        }
+        Self { shape, positions, columns, values }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        (0..)
-            .zip(self.positions.windows(2))
-            .flat_map(move |(row, ends)| {
-                let span = ends[0] as usize..ends[1] as usize;
-                span.map(move |at| (row, self.columns[at], self.values[at]))
-            })
+        (0..).zip(self.positions.windows(2)).flat_map(move |(row, ends)| {
+            let span = ends[0] as usize..ends[1] as usize;
+            span.map(move |at| (row, self.columns[at], self.values[at]))
+        })
     }
 }
 
@@ -56,12 +49,7 @@ pub struct Triplets {
 impl Triplets {
     pub fn new(shape: [usize; 2], entries: impl IntoIterator<Item = Entry>) -> Self {
         let (rows, columns, values) = entries.into_iter().collect();
-        Self {
-            shape,
-            rows,
-            columns,
-            values,
-        }
+        Self { shape, rows, columns, values }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {

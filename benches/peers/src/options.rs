@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 const USAGE: &str = "usage: sprag-peers [FILTER] [--json FILE] [--backend cpu|gpu] \
-                     [--size small|standard|large] [--no-peers]";
+                     [--size small|standard|large] [--no-peers] [--without PEER]...";
 
 pub struct Options {
     /// A substring of the names of the cases to run.
@@ -15,6 +15,8 @@ pub struct Options {
     pub sizes: Vec<Size>,
     /// Whether anything runs beside sprag and the copy.
     pub peers: bool,
+    /// Peers to leave out.
+    pub without: Vec<String>,
 }
 
 impl Options {
@@ -25,6 +27,7 @@ impl Options {
             backends: Backend::ALL.to_vec(),
             sizes: vec![Size::Small, Size::Standard],
             peers: true,
+            without: Vec::new(),
         };
         while let Some(arg) = args.next() {
             let mut value = || args.next().context(USAGE);
@@ -32,6 +35,7 @@ impl Options {
                 "--json" => options.json = Some(value()?.into()),
                 "--backend" => options.backends = only(&value()?, &Backend::ALL, Backend::name)?,
                 "--size" => options.sizes = only(&value()?, &Size::ALL, Size::name)?,
+                "--without" => options.without.push(value()?),
                 "--no-peers" => options.peers = false,
                 _ if !arg.starts_with('-') && options.filter.is_empty() => options.filter = arg,
                 _ => bail!(USAGE),

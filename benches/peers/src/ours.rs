@@ -59,19 +59,12 @@ impl Contender for Ours {
             }
             Work::Fused { x, y } => {
                 let (x, y) = (device.array(x)?, device.array(y)?);
-                let fused = move || {
-                    x.zip(&y)
-                        .map(|(x, y)| (x * x + y).sqrt() * y.exp())
-                        .collect()
-                };
+                let fused = move || x.zip(&y).map(|(x, y)| (x * x + y).sqrt() * y.exp()).collect();
                 self.trial(fused, floats)
             }
             Work::Sum { x } => {
                 let x = device.array(x)?;
-                self.trial(
-                    move || x.sum(),
-                    |sum| Ok(vec![words(vec![sum.read().wait()?])]),
-                )
+                self.trial(move || x.sum(), |sum| Ok(vec![words(vec![sum.read().wait()?])]))
             }
             Work::Scan { x } => {
                 let x = device.array(x)?;

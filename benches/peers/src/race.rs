@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::answer::{self, Column};
 use crate::cases::Case;
-use crate::options::Backend;
+use crate::options::{Backend, Options};
 use crate::ours::Ours;
 use crate::peers::Peers;
 use crate::trial::{Batch, Contender, Entered, Trial};
@@ -36,28 +36,20 @@ pub struct Outcome {
 }
 
 impl Field {
-    pub fn open(backend: Backend, libraries: bool) -> Result<Self> {
+    pub fn open(backend: Backend, options: &Options) -> Result<Self> {
         let ours = Ours::open(backend)?;
         eprintln!("{}: sprag runs on {}", backend.name(), ours.adapter());
-        Ok(Self {
-            backend,
-            ours,
-            peers: Peers::open(backend, libraries)?,
-        })
+        let mut peers = Peers::open(backend, options.peers)?;
+        peers
+            .libraries
+            .retain(|(name, _)| !options.without.iter().any(|left_out| left_out == name));
+        Ok(Self { backend, ours, peers })
     }
 
     pub fn race(&self, case: &Case, work: &Work, expected: &[Column]) -> Outcome {
-        let batch = Batch {
-            calls: self.calls_per_sample(work),
-            read_back: case.is_latency(),
-        };
+        let batch = Batch { calls: self.calls_per_sample(work), read_back: case.is_latency() };
         let start = Start {
-            place: format!(
-                "{} ({} items, {})",
-                case.name,
-                work.items(),
-                self.backend.name()
-            ),
+            place: format!("{} ({} items, {})", case.name, work.items(), self.backend.name()),
             batch,
         };
 
@@ -74,20 +66,13 @@ impl Field {
         }
         Outcome {
             ms: ours.and_then(Runner::finish),
-            peers: peers
-                .into_iter()
-                .map(|peer| (peer.name, peer.finish()))
-                .collect(),
+            peers: peers.into_iter().map(|peer| (peer.name, peer.finish())).collect(),
         }
     }
 
     /// Enough calls to hide the wait for a card, or the reading of the clock on the host.
     fn calls_per_sample(&self, work: &Work) -> u32 {
-        if self.peers.on_hardware_gpu() || work.items() < 1 << 16 {
-            10
-        } else {
-            1
-        }
+        if self.peers.on_hardware_gpu() || work.items() < 1 << 16 { 50 } else { 1 }
     }
 }
 
@@ -164,7 +149,8 @@ impl Runner<'_> {
             // The first call wakes the device and takes it back from the previous contender.
             let (mut elapsed, mut calls) = (trial.time(single(self.batch))?, 1);
             if elapsed < LONG_CALL {
-                (elapsed, calls) = (trial.time(self.batch)?, self.batch.calls);
+                calls = self.batch.calls.min(LONG_CALL.div_duration_f64(elapsed).ceil() as u32);
+                elapsed = trial.time(Batch { calls, ..self.batch })?;
             }
             self.spent += elapsed;
             self.samples.push(elapsed / calls);

@@ -17,20 +17,9 @@ pub struct Report {
 
 impl Report {
     pub fn new(json: Option<PathBuf>) -> Result<Self> {
-        let report = Self {
-            json,
-            rows: Vec::new(),
-        };
+        let report = Self { json, rows: Vec::new() };
         report.save()?;
-        print([
-            "case",
-            "size",
-            "backend",
-            "ms",
-            "peer",
-            "peer ms",
-            "peer/ours",
-        ]);
+        print(["case", "size", "backend", "ms", "peer", "peer ms", "peer/ours"]);
         Ok(report)
     }
 

@@ -41,12 +41,7 @@ pub fn reusing<'a, S: 'a>(
     wait: impl Fn(&mut S) -> Result<()> + 'a,
     read: impl Fn(&mut S) -> Result<Answer> + 'a,
 ) -> Entered<'a> {
-    Ok(Some(Box::new(Closures {
-        state,
-        call,
-        wait,
-        read,
-    })))
+    Ok(Some(Box::new(Closures { state, call, wait, read })))
 }
 
 /// A trial whose `call` returns a new output.

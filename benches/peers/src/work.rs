@@ -129,11 +129,7 @@ impl Work {
             }
             Self::Assemble(triplets) => {
                 let matrix = triplets.to_csr();
-                vec![
-                    Integers(matrix.positions),
-                    Integers(matrix.columns),
-                    Floats(matrix.values),
-                ]
+                vec![Integers(matrix.positions), Integers(matrix.columns), Floats(matrix.values)]
             }
         }
     }
@@ -145,8 +141,5 @@ fn elementwise(x: &[f32], y: &[f32], f: fn(f32, f32) -> f32) -> Column {
 
 fn per_row(offsets: &[u32], f: impl Fn(Range<usize>) -> f32 + Sync) -> Column {
     let rows = offsets.par_windows(2);
-    Floats(
-        rows.map(|ends| f(ends[0] as usize..ends[1] as usize))
-            .collect(),
-    )
+    Floats(rows.map(|ends| f(ends[0] as usize..ends[1] as usize)).collect())
 }

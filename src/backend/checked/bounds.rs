@@ -25,11 +25,19 @@ pub(super) struct Bounds {
 
 impl Bounds {
     pub fn of(cpu: &Cpu, tolerance: Tolerance, primitive: &Primitive) -> Result<Self> {
-        let zeros = |len: usize| cpu.upload(&vec![0; 8 * len]).map(|buffer| Column::new(buffer, Type::F64));
-        let shadows = primitive.outputs().map(|output| Ok((output.clone(), zeros(bits(output).count())?)));
-        let bounds = Self { tolerance, shadows: shadows.collect::<Result<_>>()?, is_permuted: matches!(primitive, Primitive::Sort(..)) };
+        let zeros =
+            |len: usize| cpu.upload(&vec![0; 8 * len]).map(|buffer| Column::new(buffer, Type::F64));
+        let shadows =
+            primitive.outputs().map(|output| Ok((output.clone(), zeros(bits(output).count())?)));
+        let bounds = Self {
+            tolerance,
+            shadows: shadows.collect::<Result<_>>()?,
+            is_permuted: matches!(primitive, Primitive::Sort(..)),
+        };
         cpu.run(&match primitive {
-            Primitive::Sort(extent, sort) => Primitive::ForEach(extent.clone(), bounds.sort_body(sort)),
+            Primitive::Sort(extent, sort) => {
+                Primitive::ForEach(extent.clone(), bounds.sort_body(sort))
+            }
             _ => primitive.map(|closure| bounds.rewrite(closure), Column::clone),
         })?;
         Ok(bounds)
@@ -41,14 +49,27 @@ impl Bounds {
 
     pub fn of_column(&self, output: &Column) -> impl Iterator<Item = f64> {
         // Terms that large overflow in some orders and not in others.
-        let overflow = if output.ty == Type::F32 { self.tolerance.f32 * f64::from(f32::MAX) } else { self.tolerance.f64 * f64::MAX };
-        let bounds = || bits(self.shadow(output)).map(f64::from_bits).map(move |bound| if bound <= overflow { bound } else { f64::INFINITY });
+        let overflow = if output.ty == Type::F32 {
+            self.tolerance.f32 * f64::from(f32::MAX)
+        } else {
+            self.tolerance.f64 * f64::MAX
+        };
+        let bounds = || {
+            bits(self.shadow(output))
+                .map(f64::from_bits)
+                .map(move |bound| if bound <= overflow { bound } else { f64::INFINITY })
+        };
         let least = if self.is_permuted { bounds().fold(0.0, f64::max) } else { 0.0 };
         bounds().map(move |bound| bound.max(least))
     }
 
     fn shadow(&self, output: &Column) -> &Column {
-        &self.shadows.iter().find(|(column, _)| column == output).expect("every output has a shadow").1
+        &self
+            .shadows
+            .iter()
+            .find(|(column, _)| column == output)
+            .expect("every output has a shadow")
+            .1
     }
 
     /// A sort is in doubt unless its keys are exact. The bounds of its elements stay unsorted.
@@ -68,15 +89,18 @@ impl Bounds {
     fn rewrite(&self, closure: &Closure) -> Closure {
         Builder::build(|b| {
             let function = &closure.function;
-            let args: Vec<_> = function.args.iter().map(|&ty| (b.arg(ty), b.arg(Type::F64))).collect();
+            let args: Vec<_> =
+                function.args.iter().map(|&ty| (b.arg(ty), b.arg(Type::F64))).collect();
             let exact = b.constant(Type::F64, 0);
             // The bound on the conditions of the regions that are open.
             let mut conditions = vec![exact];
             let mut pairs: Vec<(Value, Value)> = Vec::new();
             for inst in &function.insts {
-                let (values, bounds): (Vec<_>, Vec<_>) = inst.operands.iter().map(|v| pairs[v.index()]).unzip();
+                let (values, bounds): (Vec<_>, Vec<_>) =
+                    inst.operands.iter().map(|v| pairs[v.index()]).unzip();
                 let condition = conditions[conditions.len() - 1];
-                let and_condition = |b: &mut Builder, bound| b.apply(Builtin::Add, &[bound, condition]);
+                let and_condition =
+                    |b: &mut Builder, bound| b.apply(Builtin::Add, &[bound, condition]);
                 let copy = |b: &mut Builder| b.copy(closure, inst, &values);
                 pairs.push(match inst.op {
                     Op::Arg(k) => args[k],
@@ -108,7 +132,11 @@ impl Bounds {
                     }
                     Op::Apply(_) | Op::Select | Op::Cast | Op::Bitcast => {
                         let result = copy(b);
-                        (result, Rounding { b, tolerance: self.tolerance }.bound(inst, &values, &bounds, result))
+                        (
+                            result,
+                            Rounding { b, tolerance: self.tolerance }
+                                .bound(inst, &values, &bounds, result),
+                        )
                     }
                 });
             }

@@ -66,7 +66,13 @@ impl Mirror {
 
     fn primitive(&self, primitive: &Primitive) -> Primitive {
         let column = |column: &Column| self.column(column);
-        primitive.map(|closure| Closure { columns: closure.columns.iter().map(column).collect(), ..closure.clone() }, column)
+        primitive.map(
+            |closure| Closure {
+                columns: closure.columns.iter().map(column).collect(),
+                ..closure.clone()
+            },
+            column,
+        )
     }
 }
 
@@ -76,7 +82,8 @@ impl Checked {
     }
 
     pub fn validation(&self) -> Validation {
-        let [agreed, inconclusive, mismatched] = self.counts.each_ref().map(|count| count.load(Ordering::Relaxed));
+        let [agreed, inconclusive, mismatched] =
+            self.counts.each_ref().map(|count| count.load(Ordering::Relaxed));
         Validation { agreed, inconclusive, mismatched }
     }
 
@@ -89,7 +96,8 @@ impl Checked {
         let on_cpu = inputs.primitive(primitive);
         self.cpu.run(&on_cpu)?;
 
-        let gpu_outputs = on_gpu.map(|mirror| primitive.outputs().map(|column| mirror.column(column)).collect());
+        let gpu_outputs =
+            on_gpu.map(|mirror| primitive.outputs().map(|column| mirror.column(column)).collect());
         let count = match compare::judge(&self.cpu, self.tolerance, &on_cpu, gpu_outputs)? {
             Verdict::Agreed => &self.counts[0],
             Verdict::Inconclusive => &self.counts[1],
@@ -104,16 +112,25 @@ impl Checked {
     }
 
     /// Copies the buffers under `columns` to the CPU, or finds the fault that one of them carries.
-    fn mirror<'a>(&self, gpu: &Gpu, columns: impl Iterator<Item = &'a Column>) -> Result<Result<Mirror>> {
+    fn mirror<'a>(
+        &self,
+        gpu: &Gpu,
+        columns: impl Iterator<Item = &'a Column>,
+    ) -> Result<Result<Mirror>> {
         let mut copies: Vec<(Buffer, Buffer)> = Vec::new();
         for Column { buffer, .. } in columns {
             if copies.iter().any(|(original, _)| original == buffer) {
                 continue;
             }
-            let (words, all) = (Column::new(buffer.clone(), Type::U32), Extent::exactly((buffer.bytes / 4) as u32));
+            let (words, all) = (
+                Column::new(buffer.clone(), Type::U32),
+                Extent::exactly((buffer.bytes / 4) as u32),
+            );
             match gpu.read(&[(&words, &all)], |bytes: &[&[u8]]| bytes[0].to_vec()).wait() {
                 Ok(bytes) => copies.push((buffer.clone(), self.cpu.upload(&bytes)?)),
-                Err(fault @ (Error::IndexOutOfRange { .. } | Error::LengthMismatch { .. })) => return Ok(Err(fault)),
+                Err(fault @ (Error::IndexOutOfRange { .. } | Error::LengthMismatch { .. })) => {
+                    return Ok(Err(fault));
+                }
                 Err(error) => return Err(error),
             }
         }

@@ -14,9 +14,18 @@ pub(super) struct Rounding<'a> {
 
 impl Rounding<'_> {
     /// The bound of `result`, which `inst` made from `values` that have `bounds`.
-    pub fn bound(&mut self, inst: &Inst, values: &[Value], bounds: &[Value], result: Value) -> Value {
-        use Builtin::{Abs, Add, Cos, Div, Eq, Exp, Le, Ln, Lt, Max, Min, Mul, Neg, Powf, Sin, Sqrt, Sub, Tanh};
-        let bounds: Vec<_> = values.iter().zip(bounds).map(|(&value, &bound)| self.flushed(value, bound)).collect();
+    pub fn bound(
+        &mut self,
+        inst: &Inst,
+        values: &[Value],
+        bounds: &[Value],
+        result: Value,
+    ) -> Value {
+        use Builtin::{
+            Abs, Add, Cos, Div, Eq, Exp, Le, Ln, Lt, Max, Min, Mul, Neg, Powf, Sin, Sqrt, Sub, Tanh,
+        };
+        let bounds: Vec<_> =
+            values.iter().zip(bounds).map(|(&value, &bound)| self.flushed(value, bound)).collect();
         let (carried, bounds) = (self.sum(&bounds), &bounds[..]);
         match inst.op {
             Op::Select => {
@@ -42,7 +51,11 @@ impl Rounding<'_> {
                 self.b.select(is_clear, zero, doubt)
             }
             Op::Apply(Mul | Div | Sqrt) => {
-                let terms = [self.movement(inst, values, bounds, result), self.rounding(result), self.out_of_range(values, result)];
+                let terms = [
+                    self.movement(inst, values, bounds, result),
+                    self.rounding(result),
+                    self.out_of_range(values, result),
+                ];
                 self.sum(&terms)
             }
             // An approximation may give the answer for a nearby argument.
@@ -54,7 +67,11 @@ impl Rounding<'_> {
             // What is left is exact, but jumps.
             _ => {
                 let movement = self.movement(inst, values, bounds, result);
-                if self.b.type_of(result).is_float() { movement } else { self.doubt_unless_zero(movement) }
+                if self.b.type_of(result).is_float() {
+                    movement
+                } else {
+                    self.doubt_unless_zero(movement)
+                }
             }
         }
     }
@@ -68,7 +85,8 @@ impl Rounding<'_> {
     }
 
     fn doubt_unless_zero(&mut self, bound: Value) -> Value {
-        let (is_zero, doubt) = (self.b.apply_const(Builtin::Eq, bound, 0), self.number(f64::INFINITY));
+        let (is_zero, doubt) =
+            (self.b.apply_const(Builtin::Eq, bound, 0), self.number(f64::INFINITY));
         self.b.select(is_zero, bound, doubt)
     }
 
@@ -77,7 +95,8 @@ impl Rounding<'_> {
         let ((tolerance, least), (size, _)) = (self.limits(value), self.size(value));
         let relative = self.b.apply_const(Builtin::Mul, size, tolerance.to_bits());
         let error = self.b.apply_const(Builtin::Max, relative, least.to_bits());
-        let (is_finite, zero) = (self.b.apply_const(Builtin::Lt, size, f64::INFINITY.to_bits()), self.number(0.0));
+        let (is_finite, zero) =
+            (self.b.apply_const(Builtin::Lt, size, f64::INFINITY.to_bits()), self.number(0.0));
         self.b.select(is_finite, error, zero)
     }
 
@@ -113,9 +132,11 @@ impl Rounding<'_> {
             let is_infinite = self.b.apply_const(Builtin::Eq, size, f64::INFINITY.to_bits());
             self.b.apply(Builtin::Or, &[is_tiny, is_infinite])
         };
-        let [first, last, result] = [values[0], values[values.len() - 1], result].map(&mut is_extreme);
+        let [first, last, result] =
+            [values[0], values[values.len() - 1], result].map(&mut is_extreme);
         let (zero, doubt) = (self.number(0.0), self.number(f64::INFINITY));
-        let (was_extreme, bound) = (self.b.apply(Builtin::Or, &[first, last]), self.b.select(result, doubt, zero));
+        let (was_extreme, bound) =
+            (self.b.apply(Builtin::Or, &[first, last]), self.b.select(result, doubt, zero));
         self.b.select(was_extreme, zero, bound)
     }
 
@@ -133,15 +154,26 @@ impl Rounding<'_> {
         let [a, b] = [a, b].map(|value| self.b.cast(value, Type::F64));
         let nans = [a, b].map(|value| self.b.apply(Builtin::IsNan, &[value]));
         let same = [self.b.apply(Builtin::And, &nans), self.b.apply(Builtin::Eq, &[a, b])];
-        let (is_same, has_nan) = (self.b.apply(Builtin::Or, &same), self.b.apply(Builtin::Or, &nans));
+        let (is_same, has_nan) =
+            (self.b.apply(Builtin::Or, &same), self.b.apply(Builtin::Or, &nans));
         let difference = self.b.apply(Builtin::Sub, &[a, b]);
-        let (size, zero, infinity) = (self.b.apply(Builtin::Abs, &[difference]), self.number(0.0), self.number(f64::INFINITY));
+        let (size, zero, infinity) = (
+            self.b.apply(Builtin::Abs, &[difference]),
+            self.number(0.0),
+            self.number(f64::INFINITY),
+        );
         let apart = self.b.select(has_nan, infinity, size);
         self.b.select(is_same, zero, apart)
     }
 
     /// How far `result` moves as each operand in turn moves by its bound, summed.
-    fn movement(&mut self, inst: &Inst, values: &[Value], bounds: &[Value], result: Value) -> Value {
+    fn movement(
+        &mut self,
+        inst: &Inst,
+        values: &[Value],
+        bounds: &[Value],
+        result: Value,
+    ) -> Value {
         let mut terms = Vec::new();
         for (k, &bound) in bounds.iter().enumerate() {
             let step = self.b.cast(bound, self.b.type_of(values[k]));

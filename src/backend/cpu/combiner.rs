@@ -27,7 +27,8 @@ pub(super) struct Combiner<'a> {
 impl Run<'_> {
     pub(super) fn operator<'a>(&'a self, monoid: &'a Monoid) -> Result<Operator<'a>> {
         let types = monoid.types();
-        let identity = element(&types, &self.prepare(&monoid.identity)?.machine(1).run(0..1, &[], &[]), 0);
+        let identity =
+            element(&types, &self.prepare(&monoid.identity)?.machine(1).run(0..1, &[], &[]), 0);
         Ok(Operator { types, identity, combine: self.prepare(&monoid.combine)? })
     }
 }
@@ -66,11 +67,16 @@ impl<'a> Combiner<'a> {
         match (self.operator.len(elements), self.operator.native()) {
             (0, _) => identity.clone(),
             (1, _) => element(types, elements, 0),
-            (..=LANES, Some(native)) => native.iter().enumerate().map(|(k, native)| native.total(identity[k], elements[k])).collect(),
+            (..=LANES, Some(native)) => native
+                .iter()
+                .enumerate()
+                .map(|(k, native)| native.total(identity[k], elements[k]))
+                .collect(),
             (len, _) => {
                 let mut halved = Elements::zeroed(types, len.div_ceil(2));
                 halved.set((len - 1) / 2, &element(types, elements, len - 1));
-                let [left, right] = [0, 1].map(|first| Elements::alternate(types, elements, first, len / 2));
+                let [left, right] =
+                    [0, 1].map(|first| Elements::alternate(types, elements, first, len / 2));
                 self.zip(&left.all(), &right.all(), &mut halved, 0, 1);
                 self.total(&halved.all())
             }
@@ -83,7 +89,11 @@ impl<'a> Combiner<'a> {
         out.set(0, seed);
         if let Some(native) = self.operator.native() {
             let components = native.iter().zip(out.components_mut()).enumerate();
-            return components.map(|(k, (native, (ty, out)))| native.scan(identity[k], seed[k], block[k], &mut out[ty.size()..])).collect();
+            return components
+                .map(|(k, (native, (ty, out)))| {
+                    native.scan(identity[k], seed[k], block[k], &mut out[ty.size()..])
+                })
+                .collect();
         }
         let prefixes = self.scan(block);
         self.zip(&Elements::repeat(types, seed, prefixes.len()).all(), &prefixes.all(), out, 1, 1);
@@ -102,13 +112,26 @@ impl<'a> Combiner<'a> {
             self.zip(&evens.slices(0..len / 2), &odds.all(), &mut pairs, 0, 1);
             let pairs = self.scan(&pairs.all());
             out.write(1, 2, &pairs.all());
-            self.zip(&pairs.slices(0..evens.len() - 1), &evens.slices(1..evens.len()), &mut out, 2, 2);
+            self.zip(
+                &pairs.slices(0..evens.len() - 1),
+                &evens.slices(1..evens.len()),
+                &mut out,
+                2,
+                2,
+            );
         }
         out
     }
 
     /// Combines `left` with `right` lane by lane, into every `step`th place of `out` from `first`.
-    fn zip(&mut self, left: &[&[u8]], right: &[&[u8]], out: &mut Elements<'_>, first: usize, step: usize) {
+    fn zip(
+        &mut self,
+        left: &[&[u8]],
+        right: &[&[u8]],
+        out: &mut Elements<'_>,
+        first: usize,
+        step: usize,
+    ) {
         let Operator { types, combine, .. } = self.operator;
         let machine = self.machine.get_or_insert_with(|| combine.machine(LANES));
         for block in blocks(0..self.operator.len(left)) {

@@ -16,7 +16,11 @@ pub(super) type Slices<'a> = SmallVec<[&'a [u8]; 4]>;
 
 /// Some of the elements in `slices`.
 pub(super) fn part<'a>(types: &[Type], slices: &[&'a [u8]], range: Range<usize>) -> Slices<'a> {
-    types.iter().zip(slices).map(|(ty, lanes)| &lanes[range.start * ty.size()..range.end * ty.size()]).collect()
+    types
+        .iter()
+        .zip(slices)
+        .map(|(ty, lanes)| &lanes[range.start * ty.size()..range.end * ty.size()])
+        .collect()
 }
 
 pub(super) fn element(types: &[Type], slices: &[&[u8]], index: usize) -> Element {
@@ -68,7 +72,8 @@ impl<'t> Elements<'t> {
     }
 
     pub fn slices(&self, range: Range<usize>) -> Slices<'_> {
-        let whole: Slices<'_> = self.components.iter().map(|component| cast_slice(component)).collect();
+        let whole: Slices<'_> =
+            self.components.iter().map(|component| cast_slice(component)).collect();
         part(self.types, &whole, range)
     }
 
@@ -79,7 +84,8 @@ impl<'t> Elements<'t> {
     pub fn components_mut(&mut self) -> impl Iterator<Item = (Type, &mut [u8])> {
         let len = self.len;
         let components = self.types.iter().zip(&mut self.components);
-        components.map(move |(&ty, component)| (ty, &mut cast_slice_mut(component)[..len * ty.size()]))
+        components
+            .map(move |(&ty, component)| (ty, &mut cast_slice_mut(component)[..len * ty.size()]))
     }
 
     pub fn get(&self, index: usize) -> Element {
@@ -93,7 +99,12 @@ impl<'t> Elements<'t> {
     }
 
     /// Fills the first places with the elements of `slices` at `indices`, or with `otherwise`.
-    pub fn pick<I: Iterator<Item = Option<usize>>>(&mut self, slices: &[&[u8]], otherwise: &[u64], indices: impl Fn() -> I) {
+    pub fn pick<I: Iterator<Item = Option<usize>>>(
+        &mut self,
+        slices: &[&[u8]],
+        otherwise: &[u64],
+        indices: impl Fn() -> I,
+    ) {
         for (k, (ty, out)) in self.components_mut().enumerate() {
             by_size!(ty, T => {
                 let (source, otherwise) = (cast_slice::<u8, T>(slices[k]), T::from_word(otherwise[k]));

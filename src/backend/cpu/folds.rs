@@ -10,9 +10,13 @@ use crate::backend::{Closure, Fold};
 impl Run<'_> {
     pub(super) fn for_each(&self, len: usize, body: &Closure) -> Result<()> {
         let body = self.prepare(body)?;
-        spread(len.div_ceil(CHUNK), || body.machine(len), |body, chunk| {
-            blocks(piece(chunk, CHUNK, len)).for_each(|block| _ = body.run(block, &[], &[]));
-        });
+        spread(
+            len.div_ceil(CHUNK),
+            || body.machine(len),
+            |body, chunk| {
+                blocks(piece(chunk, CHUNK, len)).for_each(|block| _ = body.run(block, &[], &[]));
+            },
+        );
         Ok(())
     }
 
@@ -30,7 +34,8 @@ impl Run<'_> {
         let chunks = len.div_ceil(CHUNK);
         let mut totals = vec![operator.identity.clone()];
         totals.extend(chunk_totals(&input, &operator, chunks.saturating_sub(1) * CHUNK));
-        let carries = operator.combiner().scan(&Elements::from_list(&operator.types, &totals).all());
+        let carries =
+            operator.combiner().scan(&Elements::from_list(&operator.types, &totals).all());
 
         let state = || {
             let prefixes = Elements::zeroed(&operator.types, len.min(LANES) + 1);
@@ -40,7 +45,8 @@ impl Run<'_> {
             let (carry, mut so_far) = (carries.get(chunk), operator.identity.clone());
             for block in blocks(piece(chunk, CHUNK, len)) {
                 let seed = combiner.pair(&carry, &so_far);
-                let total = combiner.scan_after(&seed, &input.run(block.clone(), &[], &[]), prefixes);
+                let total =
+                    combiner.scan_after(&seed, &input.run(block.clone(), &[], &[]), prefixes);
                 so_far = combiner.pair(&so_far, &total);
                 let mut args = prefixes.slices(0..block.len());
                 args.extend(prefixes.slices(1..block.len() + 1));
@@ -52,9 +58,14 @@ impl Run<'_> {
 }
 
 fn chunk_totals(input: &Routine<'_>, operator: &Operator<'_>, len: usize) -> Vec<Element> {
-    spread(len.div_ceil(CHUNK), || (input.machine(len), operator.combiner()), |(input, combiner), chunk| {
-        let totals = blocks(piece(chunk, CHUNK, len)).map(|block| combiner.total(&input.run(block, &[], &[])));
-        let totals: Vec<Element> = totals.collect();
-        combiner.total_of(&totals)
-    })
+    spread(
+        len.div_ceil(CHUNK),
+        || (input.machine(len), operator.combiner()),
+        |(input, combiner), chunk| {
+            let totals = blocks(piece(chunk, CHUNK, len))
+                .map(|block| combiner.total(&input.run(block, &[], &[])));
+            let totals: Vec<Element> = totals.collect();
+            combiner.total_of(&totals)
+        },
+    )
 }

@@ -46,7 +46,12 @@ impl Meaning for Elementwise {
                 *out = f(a, b);
             }
         }
-        Box::new(move |out, a, b| vectorised(#[inline(always)] || each(cast_slice_mut(out), cast_slice(a), cast_slice(b), f)))
+        Box::new(move |out, a, b| {
+            vectorised(
+                #[inline(always)]
+                || each(cast_slice_mut(out), cast_slice(a), cast_slice(b), f),
+            )
+        })
     }
 }
 
@@ -54,12 +59,30 @@ pub(super) fn cast(from: Type, to: Type) -> Loop {
     macro_rules! by_type {
         ($ty:expr, $lane:ident => $body:expr) => {
             match $ty {
-                Type::Bool | Type::U32 => { type $lane = u32; $body }
-                Type::I32 => { type $lane = i32; $body }
-                Type::F32 => { type $lane = f32; $body }
-                Type::U64 => { type $lane = u64; $body }
-                Type::I64 => { type $lane = i64; $body }
-                Type::F64 => { type $lane = f64; $body }
+                Type::Bool | Type::U32 => {
+                    type $lane = u32;
+                    $body
+                }
+                Type::I32 => {
+                    type $lane = i32;
+                    $body
+                }
+                Type::F32 => {
+                    type $lane = f32;
+                    $body
+                }
+                Type::U64 => {
+                    type $lane = u64;
+                    $body
+                }
+                Type::I64 => {
+                    type $lane = i64;
+                    $body
+                }
+                Type::F64 => {
+                    type $lane = f64;
+                    $body
+                }
             }
         };
     }
@@ -72,23 +95,37 @@ pub(super) fn splat<T: Lane>(out: &mut [u8], bits: u64) {
 
 pub(super) fn count_from(out: &mut [u8], start: usize) {
     let out: &mut [u32] = cast_slice_mut(out);
-    vectorised(#[inline(always)] || (start as u32..).zip(out).for_each(|(index, out)| *out = index));
+    vectorised(
+        #[inline(always)]
+        || (start as u32..).zip(out).for_each(|(index, out)| *out = index),
+    );
 }
 
 pub(super) fn select<T: Lane>(out: &mut [u8], conditions: &[u32], if_true: &[u8], if_false: &[u8]) {
     let sides = cast_slice::<u8, T>(if_true).iter().zip(cast_slice(if_false));
     let lanes = cast_slice_mut::<u8, T>(out).iter_mut().zip(conditions).zip(sides);
-    vectorised(#[inline(always)] || lanes.for_each(|((out, &holds), (&a, &b))| *out = if holds != 0 { a } else { b }));
+    vectorised(
+        #[inline(always)]
+        || lanes.for_each(|((out, &holds), (&a, &b))| *out = if holds != 0 { a } else { b }),
+    );
 }
 
 /// Overwrites the lanes where `mask` holds.
 pub(super) fn blend<T: Lane>(out: &mut [u8], mask: &[u32], values: &[u8]) {
     let lanes = cast_slice_mut::<u8, T>(out).iter_mut().zip(mask).zip(cast_slice(values));
-    vectorised(#[inline(always)] || lanes.for_each(|((out, &holds), &value)| *out = if holds != 0 { value } else { *out }));
+    vectorised(
+        #[inline(always)]
+        || lanes.for_each(|((out, &holds), &value)| *out = if holds != 0 { value } else { *out }),
+    );
 }
 
 /// Lanes that are switched off may hold any index, so one outside `source` reads its last value.
-pub(super) fn gather<T: Lane>(out: &mut [u8], source: &[u8], stride: usize, indices: impl Iterator<Item = usize>) {
+pub(super) fn gather<T: Lane>(
+    out: &mut [u8],
+    source: &[u8],
+    stride: usize,
+    indices: impl Iterator<Item = usize>,
+) {
     let (out, source) = (cast_slice_mut::<u8, T>(out), cast_slice::<u8, T>(source));
     let Some(last) = source.len().checked_sub(1) else { return out.fill(T::zeroed()) };
     let lanes = out.iter_mut().zip(indices);
@@ -100,9 +137,15 @@ pub(super) fn gather<T: Lane>(out: &mut [u8], source: &[u8], stride: usize, indi
 }
 
 pub(super) fn any_false(conditions: &[u32]) -> bool {
-    vectorised(#[inline(always)] || conditions.iter().fold(1, |all, holds| all & holds) == 0)
+    vectorised(
+        #[inline(always)]
+        || conditions.iter().fold(1, |all, holds| all & holds) == 0,
+    )
 }
 
 pub(super) fn any_true(conditions: &[u32]) -> bool {
-    vectorised(#[inline(always)] || conditions.iter().fold(0, |any, holds| any | holds) != 0)
+    vectorised(
+        #[inline(always)]
+        || conditions.iter().fold(0, |any, holds| any | holds) != 0,
+    )
 }

@@ -10,11 +10,11 @@ use bytemuck::cast_slice;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
+use super::LANES;
 use super::elements::Slices;
 use super::loops::{self, by_size};
 use super::memory::{Cells, contents, finish_writes, write_through};
 use super::program::{Program, Step};
-use super::LANES;
 use crate::backend::Closure;
 use crate::backend::fault::Fault;
 use crate::ir::{Inst, Lane, Op, Type, Value};
@@ -48,7 +48,8 @@ impl<'a> Routine<'a> {
     /// A machine for blocks of a job with this many items.
     pub fn machine(&'a self, items: usize) -> Machine<'a> {
         let capacity = items.clamp(1, LANES);
-        let widest = self.closure.function.insts.iter().filter_map(|inst| inst.ty).map(Type::size).max();
+        let widest =
+            self.closure.function.insts.iter().filter_map(|inst| inst.ty).map(Type::size).max();
         // The extra line keeps registers from falling in the same cache sets.
         let register_lines = (capacity * widest.unwrap_or(4)).div_ceil(size_of::<Line>()) + 1;
         let mut machine = Machine {
@@ -67,7 +68,12 @@ impl<'a> Routine<'a> {
 
 impl Machine<'_> {
     /// Runs the function for `items`, given their rows if it uses them, and returns its results.
-    pub fn run<'r>(&'r mut self, items: Range<usize>, rows: &'r [u32], args: &[&'r [u8]]) -> Slices<'r> {
+    pub fn run<'r>(
+        &'r mut self,
+        items: Range<usize>,
+        rows: &'r [u32],
+        args: &[&'r [u8]],
+    ) -> Slices<'r> {
         assert!(items.len() <= self.capacity);
         self.lanes = items.len();
         self.execute(false, &items, rows, args);
@@ -98,21 +104,28 @@ impl Machine<'_> {
             let borrowed = match inst.op {
                 Op::Row => Some(rows[..self.lanes].as_ptr().cast()),
                 Op::Arg(arg) => Some(args[arg][..self.size_of(value)].as_ptr()),
-                Op::Load(c) if step.is_stream => self.columns[c].stretch(items).map(<*mut u8>::cast_const),
+                Op::Load(c) if step.is_stream => {
+                    self.columns[c].stretch(items).map(<*mut u8>::cast_const)
+                }
                 _ => None,
             };
             if let Some(lanes) = borrowed {
                 self.places[k] = lanes.cast_mut();
                 continue;
             }
-            let in_place = step.destination.and_then(|c| Some(self.columns[c]).filter(|cells| !cells.is_huge())?.stretch(items));
-            let register = self.registers.as_mut_ptr().wrapping_add(step.register * self.register_lines);
+            let in_place = step.destination.and_then(|c| {
+                Some(self.columns[c]).filter(|cells| !cells.is_huge())?.stretch(items)
+            });
+            let register =
+                self.registers.as_mut_ptr().wrapping_add(step.register * self.register_lines);
             self.places[k] = in_place.unwrap_or(register.cast());
             // `Set` writes its variable, which is in a register.
             let target = if inst.op == Op::Set { inst.operands[0] } else { value };
             // SAFETY: this is a register that holds none of the lanes that the step reads, or this
             // block's stretch of a column that nothing reads. Either is long enough.
-            let out = unsafe { std::slice::from_raw_parts_mut(self.places[target.index()], self.size_of(target)) };
+            let out = unsafe {
+                std::slice::from_raw_parts_mut(self.places[target.index()], self.size_of(target))
+            };
             if step.is_needed {
                 self.step(inst, step, items, out);
             }
@@ -121,9 +134,14 @@ impl Machine<'_> {
 
     fn step(&self, inst: &Inst, step: &Step, items: &Range<usize>, out: &mut [u8]) {
         let closure = self.routine.closure;
-        let ty = inst.ty.or(inst.operands.last().map(|&v| closure.function.type_of(v))).unwrap_or(Type::U32);
+        let ty = inst
+            .ty
+            .or(inst.operands.last().map(|&v| closure.function.type_of(v)))
+            .unwrap_or(Type::U32);
         match (inst.op, &inst.operands[..], &step.run) {
-            (Op::If, &[condition], Some(and)) => and(out, self.lanes_of(condition), self.lanes_of(step.mask.unwrap_or(condition))),
+            (Op::If, &[condition], Some(and)) => {
+                and(out, self.lanes_of(condition), self.lanes_of(step.mask.unwrap_or(condition)))
+            }
             (_, &([a, b] | [a @ b]), Some(run)) => run(out, self.lanes_of(a), self.lanes_of(b)),
             (Op::Index, ..) => loops::count_from(out, items.start),
             (Op::Const(bits), ..) => by_size!(ty, T => loops::splat::<T>(out, bits)),
@@ -133,12 +151,15 @@ impl Machine<'_> {
                 by_size!(ty, T => loops::select::<T>(out, self.words_of(condition), self.lanes_of(a), self.lanes_of(b)));
             }
             (Op::Set, &[_, value], _) => match step.mask {
-                Some(mask) => by_size!(ty, T => loops::blend::<T>(out, self.words_of(mask), self.lanes_of(value))),
+                Some(mask) => {
+                    by_size!(ty, T => loops::blend::<T>(out, self.words_of(mask), self.lanes_of(value)))
+                }
                 None => out.copy_from_slice(self.lanes_of(value)),
             },
             (Op::Load(c), &[index], _) => {
                 let column = &closure.columns[c];
-                let source = contents(&column.buffer).get(column.start() as usize..).unwrap_or_default();
+                let source =
+                    contents(&column.buffer).get(column.start() as usize..).unwrap_or_default();
                 let stride = column.stride as usize;
                 if step.is_stream {
                     by_size!(ty, T => loops::gather::<T>(out, source, stride, items.clone()));
@@ -150,23 +171,37 @@ impl Machine<'_> {
             (Op::Store(c), &[index, value], _) => {
                 by_size!(ty, T => self.store::<T>(self.columns[c], step, items, index, value));
             }
-            (Op::Check, &[holds, site, item, found, limit], _) => self.check(holds, step.mask, [site, item, found, limit]),
+            (Op::Check, &[holds, site, item, found, limit], _) => {
+                self.check(holds, step.mask, [site, item, found, limit])
+            }
             (Op::End, ..) => {}
             _ => unreachable!("the function is valid"),
         }
     }
 
-    fn store<T: Lane>(&self, cells: Cells<'_>, step: &Step, items: &Range<usize>, index: Value, value: Value) {
+    fn store<T: Lane>(
+        &self,
+        cells: Cells<'_>,
+        step: &Step,
+        items: &Range<usize>,
+        index: Value,
+        value: Value,
+    ) {
         let bytes = self.lanes_of(value);
         let values = cast_slice::<u8, T>(bytes).iter().copied();
         let indexed = || self.words_of(index).iter().map(|&i| i as usize).zip(values.clone());
         // SAFETY: `T` has the column's size, and no two stores go to one place.
         unsafe {
-            match (step.is_stream, cells.stretch(items), step.mask.map(|mask| self.words_of(mask))) {
+            match (step.is_stream, cells.stretch(items), step.mask.map(|mask| self.words_of(mask)))
+            {
                 (true, Some(stretch), _) if stretch == self.places[value.index()] => {}
                 (true, Some(stretch), _) if cells.is_huge() => write_through(stretch, bytes),
-                (true, Some(stretch), _) => stretch.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
-                (true, None, _) => cells.scatter(items.clone().zip(values).map(|(i, value)| (i, value, true))),
+                (true, Some(stretch), _) => {
+                    stretch.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+                }
+                (true, None, _) => {
+                    cells.scatter(items.clone().zip(values).map(|(i, value)| (i, value, true)))
+                }
                 (false, _, None) => cells.scatter(indexed().map(|(i, value)| (i, value, true))),
                 (false, _, Some(mask)) if loops::any_true(mask) => {
                     cells.scatter(indexed().zip(mask).map(|((i, value), &on)| (i, value, on != 0)));
@@ -181,7 +216,9 @@ impl Machine<'_> {
         if !loops::any_false(holds) {
             return;
         }
-        let is_failed = |&lane: &usize| holds[lane] == 0 && mask.is_none_or(|mask| self.words_of(mask)[lane] != 0);
+        let is_failed = |&lane: &usize| {
+            holds[lane] == 0 && mask.is_none_or(|mask| self.words_of(mask)[lane] != 0)
+        };
         let faults = (0..self.lanes).filter(is_failed).map(|lane| {
             let [site, item, found, limit] = details.map(|v| self.words_of(v)[lane]);
             Fault { site, item, found, limit }

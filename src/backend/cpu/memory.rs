@@ -32,7 +32,9 @@ impl Memory {
 
 /// The start of a buffer's `bytes`, on a cache line.
 fn base(buffer: &Buffer) -> *mut u8 {
-    let buffer::Memory::Host(memory) = &buffer.memory else { unreachable!("a backend admits only its own buffers") };
+    let buffer::Memory::Host(memory) = &buffer.memory else {
+        unreachable!("a backend admits only its own buffers")
+    };
     let start = memory.0.get().cast::<u8>();
     start.wrapping_add(start.addr().wrapping_neg() % CACHE_LINE)
 }
@@ -48,7 +50,8 @@ pub(crate) fn contents(buffer: &Buffer) -> &[u8] {
 /// Nothing else may be using the buffer.
 pub(super) unsafe fn fill(buffer: &Buffer, bytes: &[u8]) {
     // SAFETY: as for `contents`, and the caller has the buffer to itself.
-    unsafe { std::slice::from_raw_parts_mut(base(buffer), buffer.bytes as usize) }.copy_from_slice(bytes);
+    unsafe { std::slice::from_raw_parts_mut(base(buffer), buffer.bytes as usize) }
+        .copy_from_slice(bytes);
 }
 
 /// A column as raw memory, to read or write some of while other threads use the rest.
@@ -65,14 +68,16 @@ pub(super) struct Cells<'a> {
 impl<'a> Cells<'a> {
     pub fn new(column: &'a Column) -> Self {
         let (size, stride) = (column.ty.size(), column.stride as usize);
-        let len = (column.buffer.bytes.saturating_sub(column.start()) as usize / size).div_ceil(stride);
+        let len =
+            (column.buffer.bytes.saturating_sub(column.start()) as usize / size).div_ceil(stride);
         let first = base(&column.buffer).wrapping_add(column.start() as usize);
         Self { first, len, stride, size, column: PhantomData }
     }
 
     /// Where these values start, if they are adjacent and inside the buffer.
     pub fn stretch(&self, items: &Range<usize>) -> Option<*mut u8> {
-        (self.stride == 1 && items.end <= self.len).then(|| self.first.wrapping_add(items.start * self.size))
+        (self.stride == 1 && items.end <= self.len)
+            .then(|| self.first.wrapping_add(items.start * self.size))
     }
 
     /// Whether it is too large for the processor's caches to be of use.
@@ -110,7 +115,9 @@ pub(super) unsafe fn write_through(to: *mut u8, bytes: &[u8]) {
     if to.addr().is_multiple_of(CACHE_LINE) && bytes.len().is_multiple_of(CACHE_LINE) {
         for (k, &piece) in bytes.as_chunks::<16>().0.iter().enumerate() {
             // SAFETY: the place is aligned, and the caller's to write.
-            unsafe { std::arch::x86_64::_mm_stream_si128(to.add(16 * k).cast(), bytemuck::cast(piece)) };
+            unsafe {
+                std::arch::x86_64::_mm_stream_si128(to.add(16 * k).cast(), bytemuck::cast(piece))
+            };
         }
         return;
     }

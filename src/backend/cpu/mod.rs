@@ -71,7 +71,8 @@ impl Cpu {
 
     pub(super) fn run(&self, primitive: &Primitive) -> Result<()> {
         // The interpreter holds slices of what it reads while it writes.
-        let is_written = |column: &Column| primitive.outputs().any(|output| output.buffer == column.buffer);
+        let is_written =
+            |column: &Column| primitive.outputs().any(|output| output.buffer == column.buffer);
         assert!(primitive.accesses().all(|(column, written)| written || !is_written(column)));
 
         let run = Run { cpu: self, fault: Mutex::new(None) };
@@ -90,7 +91,11 @@ impl Cpu {
     }
 
     pub(super) fn kernels(&self) -> Vec<Kernel> {
-        let describe = |function: &Arc<Function>| Kernel { name: "interpreter", ir: function.to_string(), wgsl: None };
+        let describe = |function: &Arc<Function>| Kernel {
+            name: "interpreter",
+            ir: function.to_string(),
+            wgsl: None,
+        };
         self.programs.lock().keys().map(describe).collect()
     }
 
@@ -139,7 +144,11 @@ fn blocks(items: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// The results of `work` on `0..count`, in parallel. A thread keeps its state between pieces of work.
-fn spread<S, T: Send>(count: usize, state: impl Fn() -> S + Sync + Send, work: impl Fn(&mut S, usize) -> T + Sync + Send) -> Vec<T> {
+fn spread<S, T: Send>(
+    count: usize,
+    state: impl Fn() -> S + Sync + Send,
+    work: impl Fn(&mut S, usize) -> T + Sync + Send,
+) -> Vec<T> {
     if count <= 1 {
         return (0..count).map(|k| work(&mut state(), k)).collect();
     }

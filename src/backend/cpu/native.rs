@@ -26,12 +26,21 @@ pub(super) struct Natively;
 impl Meaning for Natively {
     type Output = Option<Box<dyn Native>>;
 
-    fn any<A: Lane, R: Lane>(self, _: impl Fn(A, A) -> R + Copy + Send + Sync + 'static) -> Self::Output {
+    fn any<A: Lane, R: Lane>(
+        self,
+        _: impl Fn(A, A) -> R + Copy + Send + Sync + 'static,
+    ) -> Self::Output {
         None
     }
 
-    fn commutative<A: Lane>(self, f: impl Fn(A, A) -> A + Copy + Send + Sync + 'static) -> Self::Output {
-        Some(Box::new(Loops(f, std::array::from_fn(|k| A::from_word(if k < WIDTH { !0 } else { 0 })))))
+    fn commutative<A: Lane>(
+        self,
+        f: impl Fn(A, A) -> A + Copy + Send + Sync + 'static,
+    ) -> Self::Output {
+        Some(Box::new(Loops(
+            f,
+            std::array::from_fn(|k| A::from_word(if k < WIDTH { !0 } else { 0 })),
+        )))
     }
 }
 
@@ -60,23 +69,39 @@ impl<A: Lane, F: Fn(A, A) -> A> Loops<A, F> {
 
     /// Reduces the first `len` values to one vector. Reading past them saves a loop of unpredictable length.
     #[inline(always)]
-    fn to_vector(&self, identity: A, values: &[A], len: usize, out: &mut [A; WIDTH]) {
-        if let Some(window) = values.first_chunk().filter(|_| len <= WIDTH) {
-            return *out = self.keep_first(window, len, identity);
+    fn fold_to_vector(&self, identity: A, values: &[A], len: usize, out: &mut [A; WIDTH]) {
+        match values.first_chunk() {
+            Some(window) if len <= WIDTH => *out = self.keep_first(window, len, identity),
+            _ => self.fold_many(identity, values, len, out),
         }
-        *out = [identity; WIDTH];
-        let (groups, rest) = values[..len].as_chunks::<{ 4 * WIDTH }>();
-        if !groups.is_empty() {
-            let mut wide = [identity; 4 * WIDTH];
-            groups.iter().for_each(|group| self.absorb(&mut wide, group));
-            black_box(wide).as_chunks().0.iter().for_each(|part| self.absorb(out, part));
-        }
-        let (vectors, rest) = rest.as_chunks();
-        vectors.iter().for_each(|vector| self.absorb(black_box(out), vector));
-        match values[len - rest.len()..].first_chunk() {
-            Some(window) => self.absorb(black_box(out), &self.keep_first(window, rest.len(), identity)),
-            None => out.iter_mut().zip(rest).for_each(|(total, &value)| *total = self.0(*total, value)),
-        }
+    }
+
+    /// Out of line, so that it takes no registers from a loop over short rows.
+    #[inline(never)]
+    fn fold_many(&self, identity: A, values: &[A], len: usize, out: &mut [A; WIDTH]) {
+        vectorised(
+            #[inline(always)]
+            || {
+                *out = [identity; WIDTH];
+                let (groups, rest) = values[..len].as_chunks::<{ 4 * WIDTH }>();
+                if !groups.is_empty() {
+                    let mut wide = [identity; 4 * WIDTH];
+                    groups.iter().for_each(|group| self.absorb(&mut wide, group));
+                    black_box(wide).as_chunks().0.iter().for_each(|part| self.absorb(out, part));
+                }
+                let (vectors, rest) = rest.as_chunks();
+                vectors.iter().for_each(|vector| self.absorb(black_box(out), vector));
+                match values[len - rest.len()..].first_chunk() {
+                    Some(window) => {
+                        self.absorb(black_box(out), &self.keep_first(window, rest.len(), identity))
+                    }
+                    None => out
+                        .iter_mut()
+                        .zip(rest)
+                        .for_each(|(total, &value)| *total = self.0(*total, value)),
+                }
+            },
+        );
     }
 
     /// Combines each pair of neighbours.
@@ -94,7 +119,7 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
     fn total(&self, identity: u64, values: &[u8]) -> u64 {
         let (values, identity) = (cast_slice(values), A::from_word(identity));
         let mut vector = [identity; WIDTH];
-        vectorised(#[inline(always)] || self.to_vector(identity, values, values.len(), &mut vector));
+        self.fold_many(identity, values, values.len(), &mut vector);
         vector.into_iter().fold(identity, &self.0).to_word()
     }
 
@@ -106,24 +131,31 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
         let (vectors, rest) = out[..values.len()].as_chunks_mut::<WIDTH>();
         let whole = WIDTH * vectors.len();
         if whole > 0 {
-            vectorised(#[inline(always)] || {
-                let (first, windows) = vectors.as_flattened_mut().split_at_mut(WIDTH);
-                first.copy_from_slice(&values[..WIDTH]);
-                (1..WIDTH).for_each(|k| first[k] = self.0(first[k - 1], first[k]));
-                let len = windows.len();
-                let [a, b, c, d, e, f, g, h] = [1, 2, 3, 4, 5, 6, 7, 8].map(|shift| &black_box(&values[shift..])[..len]);
-                for (i, window) in windows.iter_mut().enumerate() {
-                    let halves = (self.0(self.0(a[i], b[i]), self.0(c[i], d[i])), self.0(self.0(e[i], f[i]), self.0(g[i], h[i])));
-                    *window = self.0(halves.0, halves.1);
-                }
-                let mut running = [identity; WIDTH];
-                for vector in vectors {
-                    self.absorb(&mut running, vector);
-                    *vector = running;
-                    self.absorb(vector, &[seed; WIDTH]);
-                }
-                totals = running;
-            });
+            vectorised(
+                #[inline(always)]
+                || {
+                    let (first, windows) = vectors.as_flattened_mut().split_at_mut(WIDTH);
+                    first.copy_from_slice(&values[..WIDTH]);
+                    (1..WIDTH).for_each(|k| first[k] = self.0(first[k - 1], first[k]));
+                    let len = windows.len();
+                    let [a, b, c, d, e, f, g, h] =
+                        [1, 2, 3, 4, 5, 6, 7, 8].map(|shift| &black_box(&values[shift..])[..len]);
+                    for (i, window) in windows.iter_mut().enumerate() {
+                        let halves = (
+                            self.0(self.0(a[i], b[i]), self.0(c[i], d[i])),
+                            self.0(self.0(e[i], f[i]), self.0(g[i], h[i])),
+                        );
+                        *window = self.0(halves.0, halves.1);
+                    }
+                    let mut running = [identity; WIDTH];
+                    for vector in vectors {
+                        self.absorb(&mut running, vector);
+                        *vector = running;
+                        self.absorb(vector, &[seed; WIDTH]);
+                    }
+                    totals = running;
+                },
+            );
         }
         let mut total = totals[WIDTH - 1];
         for (out, &value) in rest.iter_mut().zip(&values[whole..]) {
@@ -135,19 +167,28 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
 
     fn rows(&self, identity: u64, values: &[u8], first: u32, ends: &[u32], out: &mut [u8]) {
         let (values, out) = (cast_slice::<u8, A>(values), cast_slice_mut::<u8, A>(out));
-        let (mut start, identity) = (first, A::from_word(identity));
-        let (mut vectors, mut halves) = ([[identity; WIDTH]; BATCH], [identity; BATCH * WIDTH / 2]);
-        vectorised(#[inline(always)] || {
-            for (ends, out) in ends.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
-                for (vector, &end) in vectors.iter_mut().zip(ends) {
-                    self.to_vector(identity, &values[(start - first) as usize..], (end - start) as usize, vector);
-                    start = end;
+        vectorised(
+            #[inline(always)]
+            move || {
+                let (mut start, identity) = (first, A::from_word(identity));
+                let (mut vectors, mut halves) =
+                    ([[identity; WIDTH]; BATCH], [identity; BATCH * WIDTH / 2]);
+                for (ends, out) in ends.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
+                    for (vector, &end) in vectors.iter_mut().zip(ends) {
+                        self.fold_to_vector(
+                            identity,
+                            &values[(start - first) as usize..],
+                            (end - start) as usize,
+                            vector,
+                        );
+                        start = end;
+                    }
+                    let lanes = &mut vectors.as_flattened_mut()[..WIDTH * ends.len()];
+                    self.halve(lanes, &mut halves);
+                    self.halve(&halves[..4 * ends.len()], lanes);
+                    self.halve(&lanes[..2 * ends.len()], out);
                 }
-                let lanes = &mut vectors.as_flattened_mut()[..WIDTH * ends.len()];
-                self.halve(lanes, &mut halves);
-                self.halve(&halves[..4 * ends.len()], lanes);
-                self.halve(&lanes[..2 * ends.len()], out);
-            }
-        });
+            },
+        );
     }
 }

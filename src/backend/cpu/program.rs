@@ -37,15 +37,37 @@ impl Program {
             let run = match (inst.op, inst.ty) {
                 (Op::Apply(builtin), _) => builtin.meaning(operand_type(), Elementwise),
                 (Op::Cast, Some(to)) => Some(loops::cast(operand_type(), to)),
-                (Op::Bitcast | Op::Get, _) => Some(Box::new(|out: &mut [u8], a: &[u8], _: &[u8]| out.copy_from_slice(a)) as Loop),
+                (Op::Bitcast | Op::Get, _) => {
+                    Some(Box::new(|out: &mut [u8], a: &[u8], _: &[u8]| out.copy_from_slice(a))
+                        as Loop)
+                }
                 (Op::If, _) => Builtin::And.meaning(Type::Bool, Elementwise),
                 _ => None,
             };
-            let is_pure = matches!(inst.op, Op::Const(_) | Op::Param(_) | Op::Apply(_) | Op::Select | Op::Cast | Op::Bitcast | Op::Load(_));
+            let is_pure = matches!(
+                inst.op,
+                Op::Const(_)
+                    | Op::Param(_)
+                    | Op::Apply(_)
+                    | Op::Select
+                    | Op::Cast
+                    | Op::Bitcast
+                    | Op::Load(_)
+            );
             let is_uniform = is_pure && inst.operands.iter().all(|v| steps[v.index()].is_uniform);
             let is_needed = inst.op != Op::Index || function.results.contains(&Value(k as u32));
-            inst.operands[usize::from(is_stream)..].iter().for_each(|v| steps[v.index()].is_needed = true);
-            steps.push(Step { run, register: 0, mask: open.last().copied(), is_stream, is_uniform, is_needed, destination: None });
+            inst.operands[usize::from(is_stream)..]
+                .iter()
+                .for_each(|v| steps[v.index()].is_needed = true);
+            steps.push(Step {
+                run,
+                register: 0,
+                mask: open.last().copied(),
+                is_stream,
+                is_uniform,
+                is_needed,
+                destination: None,
+            });
             match inst.op {
                 Op::If => open.push(Value(k as u32)),
                 Op::End => _ = open.pop(),

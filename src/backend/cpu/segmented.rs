@@ -41,7 +41,11 @@ impl<'a> Path<'a> {
         let (mut low, mut high) = (0, self.ends.len());
         while low < high {
             let middle = low.midpoint(high);
-            if self.ends[middle] as usize + middle < steps { low = middle + 1 } else { high = middle }
+            if self.ends[middle] as usize + middle < steps {
+                low = middle + 1
+            } else {
+                high = middle
+            }
         }
         (low, steps - low)
     }
@@ -49,11 +53,14 @@ impl<'a> Path<'a> {
     fn blocks(&self, chunk: usize) -> impl Iterator<Item = Block<'a>> {
         let ((mut row, mut item), (end_row, end_item)) = (self.cut(chunk), self.cut(chunk + 1));
         std::iter::from_fn(move || {
-            let (ends, limit) = (&self.ends[row..end_row.min(row + LANES)], end_item.min(item + LANES));
+            let (ends, limit) =
+                (&self.ends[row..end_row.min(row + LANES)], end_item.min(item + LANES));
             // A search that goes forwards reads the offsets in the order that the cache expects.
             let is_inside = |&end: &u32| end as usize <= limit;
-            let skipped = 16 * ends.iter().skip(15).step_by(16).take_while(|end| is_inside(end)).count();
-            let ends = &ends[..skipped + ends[skipped..].iter().take_while(|end| is_inside(end)).count()];
+            let skipped =
+                16 * ends.iter().skip(15).step_by(16).take_while(|end| is_inside(end)).count();
+            let ends =
+                &ends[..skipped + ends[skipped..].iter().take_while(|end| is_inside(end)).count()];
             let stop = ends.get(LANES - 1).map_or(limit, |&end| end as usize);
             let block = Block { items: item..stop, first_row: row, ends };
             (row, item) = (row + ends.len(), stop);
@@ -66,7 +73,9 @@ impl Block<'_> {
     /// The lanes of each row that finishes.
     fn rows(&self) -> impl Iterator<Item = Range<usize>> {
         let mut start = 0;
-        self.ends.iter().map(move |&end| std::mem::replace(&mut start, end as usize - self.items.start)..start)
+        self.ends
+            .iter()
+            .map(move |&end| std::mem::replace(&mut start, end as usize - self.items.start)..start)
     }
 
     /// The lanes after those.
@@ -101,11 +110,15 @@ struct Leftovers {
 impl Run<'_> {
     pub(super) fn segmented_for_each(&self, segments: &Segments, closure: &Closure) -> Result<()> {
         let (path, body) = (Path::new(segments), self.prepare(closure)?);
-        spread(path.chunks(), || (body.machine(path.steps), Vec::new()), |(body, ids), chunk| {
-            for block in path.blocks(chunk) {
-                body.run(block.items.clone(), block.row_ids(closure, ids), &[]);
-            }
-        });
+        spread(
+            path.chunks(),
+            || (body.machine(path.steps), Vec::new()),
+            |(body, ids), chunk| {
+                for block in path.blocks(chunk) {
+                    body.run(block.items.clone(), block.row_ids(closure, ids), &[]);
+                }
+            },
+        );
         Ok(())
     }
 
@@ -120,33 +133,48 @@ impl Run<'_> {
             let totals = Elements::zeroed(types, path.steps.min(LANES));
             (machines, [operator.combiner(), restarting.combiner()], totals, Vec::new())
         };
-        let chunks = spread(path.chunks(), state, |((input, output), [combiner, restarting], totals, ids), chunk| {
-            let mut left = Leftovers { head: None, tail: operator.identity.clone() };
-            for block in path.blocks(chunk) {
-                let values = input.run(block.items.clone(), block.row_ids(&fold.input, ids), &[]);
-                let rest = combiner.total(&part(types, &values, block.rest()));
-                if block.ends.is_empty() {
-                    left.tail = combiner.pair(&left.tail, &rest);
-                    continue;
+        let chunks = spread(
+            path.chunks(),
+            state,
+            |((input, output), [combiner, restarting], totals, ids), chunk| {
+                let mut left = Leftovers { head: None, tail: operator.identity.clone() };
+                for block in path.blocks(chunk) {
+                    let values =
+                        input.run(block.items.clone(), block.row_ids(&fold.input, ids), &[]);
+                    let rest = combiner.total(&part(types, &values, block.rest()));
+                    if block.ends.is_empty() {
+                        left.tail = combiner.pair(&left.tail, &rest);
+                        continue;
+                    }
+                    row_totals(combiner, restarting, &block, &values, totals);
+                    let first =
+                        combiner.pair(&std::mem::replace(&mut left.tail, rest), &totals.get(0));
+                    totals.set(0, &first);
+                    let is_head = chunk > 0 && left.head.is_none();
+                    if is_head {
+                        left.head = Some((block.first_row, first));
+                    }
+                    let done = usize::from(is_head)..block.ends.len();
+                    output.run(
+                        block.first_row + done.start..block.first_row + done.end,
+                        &[],
+                        &totals.slices(done),
+                    );
                 }
-                row_totals(combiner, restarting, &block, &values, totals);
-                let first = combiner.pair(&std::mem::replace(&mut left.tail, rest), &totals.get(0));
-                totals.set(0, &first);
-                let is_head = chunk > 0 && left.head.is_none();
-                if is_head {
-                    left.head = Some((block.first_row, first));
-                }
-                let done = usize::from(is_head)..block.ends.len();
-                output.run(block.first_row + done.start..block.first_row + done.end, &[], &totals.slices(done));
-            }
-            left
-        });
+                left
+            },
+        );
 
-        let flagged = |left: &Leftovers| left.tail.iter().copied().chain([left.head.is_some().into()]).collect();
+        let flagged = |left: &Leftovers| {
+            left.tail.iter().copied().chain([left.head.is_some().into()]).collect()
+        };
         let tails: Vec<Element> = chunks.iter().map(flagged).collect();
-        let carries = restarting.combiner().scan(&Elements::from_list(&restarting.types, &tails).all());
+        let carries =
+            restarting.combiner().scan(&Elements::from_list(&restarting.types, &tails).all());
         let (mut combiner, mut output) = (operator.combiner(), output.machine(1));
-        for (chunk, (row, head)) in chunks.iter().enumerate().filter_map(|(k, left)| Some((k, left.head.as_ref()?))) {
+        for (chunk, (row, head)) in
+            chunks.iter().enumerate().filter_map(|(k, left)| Some((k, left.head.as_ref()?)))
+        {
             let total = combiner.pair(&carries.get(chunk - 1)[..types.len()], head);
             output.run(*row..row + 1, &[], &Elements::repeat(types, &total, 1).all());
         }
@@ -155,7 +183,13 @@ impl Run<'_> {
 }
 
 /// Reduces what a block has of each row that finishes in it.
-fn row_totals(combiner: &Combiner<'_>, restarting: &mut Combiner<'_>, block: &Block<'_>, values: &[&[u8]], totals: &mut Elements<'_>) {
+fn row_totals(
+    combiner: &Combiner<'_>,
+    restarting: &mut Combiner<'_>,
+    block: &Block<'_>,
+    values: &[&[u8]],
+    totals: &mut Elements<'_>,
+) {
     let identity = &combiner.operator.identity;
     if let Some(native) = combiner.operator.native() {
         for (k, (native, (_, out))) in native.iter().zip(totals.components_mut()).enumerate() {
@@ -165,7 +199,8 @@ fn row_totals(combiner: &Combiner<'_>, restarting: &mut Combiner<'_>, block: &Bl
     }
     let mut starts = vec![0u32; block.items.len() + 1];
     block.rows().for_each(|lanes| starts[lanes.end] = 1);
-    let flagged: Slices<'_> = values.iter().copied().chain([cast_slice(&starts[..block.items.len()])]).collect();
+    let flagged: Slices<'_> =
+        values.iter().copied().chain([cast_slice(&starts[..block.items.len()])]).collect();
     let prefixes = restarting.scan(&flagged);
     totals.pick(&prefixes.all(), identity, || block.rows().map(|mut lanes| lanes.next_back()));
 }

@@ -29,13 +29,23 @@ impl Run<'_> {
         let first = if len < BUCKETS_FROM { First::Lowest } else { First::Highest };
         let passes = radix::passes(self.cpu, sort, len as u32, DIGIT_BITS, first)?;
         let passes = passes.iter().map(|pass| {
-            Ok(Pass { input: self.prepare(&pass.input)?, digit: self.prepare(&pass.digit)?, output: &pass.output })
+            Ok(Pass {
+                input: self.prepare(&pass.input)?,
+                digit: self.prepare(&pass.digit)?,
+                output: &pass.output,
+            })
         });
         let passes = passes.collect::<Result<Vec<_>>>()?;
 
         let starts = passes[0].partition(0..len);
         let buckets = if first == First::Highest { &starts[..] } else { &[0, len] };
-        spread(buckets.len() - 1, || (), |(), k| passes[1..].iter().for_each(|pass| _ = pass.partition(buckets[k]..buckets[k + 1])));
+        spread(
+            buckets.len() - 1,
+            || (),
+            |(), k| {
+                passes[1..].iter().for_each(|pass| _ = pass.partition(buckets[k]..buckets[k + 1]))
+            },
+        );
         Ok(())
     }
 }
@@ -55,14 +65,18 @@ impl Pass<'_> {
             let mut counts = [0u32; RADIX];
             for block in part_blocks(part) {
                 let digits = digit.run(block.clone(), &[], &input.run(block, &[], &[]))[0];
-                cast_slice::<u8, u32>(digits).iter().for_each(|&digit| counts[digit as usize % RADIX] += 1);
+                cast_slice::<u8, u32>(digits)
+                    .iter()
+                    .for_each(|&digit| counts[digit as usize % RADIX] += 1);
             }
             counts
         });
         let (mut starts, mut next) = ([items.end; RADIX + 1], items.start as u32);
         for digit in 0..RADIX {
             starts[digit] = next as usize;
-            cursors.iter_mut().for_each(|counts| next += std::mem::replace(&mut counts[digit], next));
+            cursors
+                .iter_mut()
+                .for_each(|counts| next += std::mem::replace(&mut counts[digit], next));
         }
 
         spread(parts, machines, |(input, digit), part| {
@@ -70,7 +84,9 @@ impl Pass<'_> {
             for block in part_blocks(part) {
                 let elements = input.run(block.clone(), &[], &[]);
                 let digits = cast_slice(digit.run(block, &[], &elements)[0]);
-                for ((column, values), cursors) in self.output.iter().zip(elements).zip(&mut cursors) {
+                for ((column, values), cursors) in
+                    self.output.iter().zip(elements).zip(&mut cursors)
+                {
                     scatter(column, values, digits, cursors);
                 }
             }

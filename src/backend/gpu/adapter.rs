@@ -16,13 +16,18 @@ pub(crate) fn open(accept: Accept) -> Result<(wgpu::Device, wgpu::Queue)> {
     // Creating devices from several threads at once has crashed NVIDIA's driver.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _guard = ONE_AT_A_TIME.lock();
-    pollster::block_on(request(accept)).map_err(|error| Error::NoAdapter { reason: error.to_string() })
+    pollster::block_on(request(accept))
+        .map_err(|error| Error::NoAdapter { reason: error.to_string() })
 }
 
-async fn request(accept: Accept) -> Result<(wgpu::Device, wgpu::Queue), Box<dyn std::error::Error>> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+async fn request(
+    accept: Accept,
+) -> Result<(wgpu::Device, wgpu::Queue), Box<dyn std::error::Error>> {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let options = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+        power_preference: wgpu::PowerPreference::from_env()
+            .unwrap_or(wgpu::PowerPreference::HighPerformance),
         ..Default::default()
     };
     let adapter = instance.request_adapter(&options).await?;
@@ -31,7 +36,8 @@ async fn request(accept: Accept) -> Result<(wgpu::Device, wgpu::Queue), Box<dyn 
     }
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("sprag"),
-        required_features: adapter.features() & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
+        required_features: adapter.features()
+            & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
         required_limits: adapter.limits(),
         ..Default::default()
     };

@@ -75,7 +75,9 @@ impl Batch {
         let is_dispatch = |step: &Step| matches!(step, Step::Dispatch { .. });
         for run in self.steps.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
             match &run[0] {
-                Step::Copy { from, to, bytes } => encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes),
+                Step::Copy { from, to, bytes } => {
+                    encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes)
+                }
                 Step::Zero { at, bytes } => encoder.clear_buffer(&at.0, at.1, Some(*bytes)),
                 Step::Dispatch { .. } => encode_pass(encoder, run),
             }
@@ -128,7 +130,8 @@ impl Gpu {
             if !batch.params.is_empty() {
                 self.queue.write_buffer(&batch.arena, 0, bytemuck::cast_slice(&batch.params));
             }
-            let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            let mut encoder =
+                self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
             for (start, bytes) in self.records.end_batch() {
                 encoder.clear_buffer(&batch.status, start, Some(bytes));
             }
@@ -139,7 +142,8 @@ impl Gpu {
         batch.steps.clear();
         batch.params.clear();
         batch.uploaded = 0;
-        let index = submitted.map_err(|error| batch.failure.get_or_insert(device_error(error)).clone())?;
+        let index =
+            submitted.map_err(|error| batch.failure.get_or_insert(device_error(error)).clone())?;
         batch.failure.clone().map_or_else(|| Ok(self.waiter.watch(index)), Err)
     }
 
@@ -151,7 +155,8 @@ impl Gpu {
             if allocation.used_in.load(Ordering::Relaxed) == batch.number {
                 self.submit(&mut batch)?;
             }
-            catching(&self.device, || self.queue.write_buffer(&allocation.buffer, 0, bytes)).map_err(device_error)?;
+            catching(&self.device, || self.queue.write_buffer(&allocation.buffer, 0, bytes))
+                .map_err(device_error)?;
         }
         batch.uploaded += bytes.len().max(4096) as u64;
         Ok(buffer)

@@ -19,7 +19,12 @@ pub(super) fn words(types: &[Type]) -> u32 {
 
 /// How many items a thread can have written out for these functions.
 pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
-    UNROLL_BUDGET / closures.into_iter().map(|closure| closure.function.insts.len() as u32).sum::<u32>().max(1)
+    UNROLL_BUDGET
+        / closures
+            .into_iter()
+            .map(|closure| closure.function.insts.len() as u32)
+            .sum::<u32>()
+            .max(1)
 }
 
 /// An upper bound on the size of an element in workgroup memory, with its padding.
@@ -40,19 +45,31 @@ fn loop_turns<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
 /// `shape`, with so few items for a thread that its loops stay within [`LOOP_BUDGET`].
 fn fit_loops<'a>(shape: Shape, closures: impl IntoIterator<Item = &'a Closure>) -> Result<Shape> {
     let turns = loop_turns(closures);
-    Error::check_limit("loop turns for the float remainders in one kernel", turns.into(), (LOOP_BUDGET / 4).into())?;
+    Error::check_limit(
+        "loop turns for the float remainders in one kernel",
+        turns.into(),
+        (LOOP_BUDGET / 4).into(),
+    )?;
     Ok(shape.shrink_until(|shape| shape.thread_items() * turns <= LOOP_BUDGET))
 }
 
 impl Gpu {
     /// `shape`, with no more items than these functions allow.
-    pub(super) fn fit_run<const N: usize>(&self, shape: Shape, closures: [&Closure; N]) -> Result<Shape> {
+    pub(super) fn fit_run<const N: usize>(
+        &self,
+        shape: Shape,
+        closures: [&Closure; N],
+    ) -> Result<Shape> {
         let quads = shape.quads.min(1 << (unroll_limit(closures) / 4).max(1).ilog2());
         fit_loops(self.fit_threads(Shape { quads, ..shape }), closures)
     }
 
     /// Shrinks a tile, and as a last resort its workgroup, until it needs no more `bytes` than there are.
-    pub(super) fn fit_workgroup_memory(&self, shape: Shape, bytes: impl Fn(Shape) -> u32) -> Result<Shape> {
+    pub(super) fn fit_workgroup_memory(
+        &self,
+        shape: Shape,
+        bytes: impl Fn(Shape) -> u32,
+    ) -> Result<Shape> {
         let shape = shape.shrink_until(|shape| self.check_workgroup_memory(bytes(shape)).is_ok());
         let narrower = self.fit_threads(Shape { threads: shape.threads / 2, ..shape });
         match self.check_workgroup_memory(bytes(shape)) {
@@ -75,7 +92,7 @@ impl Gpu {
 }
 
 pub(super) fn most_threads(limits: &wgpu::Limits) -> u32 {
-    let most = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    let most =
+        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
     1 << most.max(2).ilog2()
 }
-

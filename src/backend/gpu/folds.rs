@@ -18,7 +18,8 @@ impl Gpu {
         let buffer = self.buffer((field * types.len()) as u64 * u64::from(len))?;
         let column = |(k, &ty): (usize, &Type)| {
             let per_field = field / ty.size();
-            Column::new(buffer.clone(), ty).view((k * per_field) as u32, (types.len() * per_field) as u32)
+            Column::new(buffer.clone(), ty)
+                .view((k * per_field) as u32, (types.len() * per_field) as u32)
         };
         Ok(types.iter().enumerate().map(column).collect())
     }
@@ -45,7 +46,13 @@ impl Gpu {
         Ok((Extent::exactly(tiles), loader(&totals)))
     }
 
-    fn reduce_tiles(&self, shape: Shape, extent: &Extent, fold: &Fold, output: &Closure) -> Result<()> {
+    fn reduce_tiles(
+        &self,
+        shape: Shape,
+        extent: &Extent,
+        fold: &Fold,
+        output: &Closure,
+    ) -> Result<()> {
         let launch = Launch::new(Skeleton::Reduce, shape, extent).monoid(&fold.monoid);
         self.launch(launch.function(Role::INPUT, &fold.input).function(Role::OUTPUT, output))
     }
@@ -55,7 +62,9 @@ impl Gpu {
         // A thread holds all of its items at once.
         let closures = [&fold.input, &fold.monoid.combine, &fold.output];
         let limit = unroll_limit(closures).min(self.tuning.scan.thread_items() / words(&types));
-        let shape = self.fit_run(self.tuning.scan, closures)?.shrink_until(|shape| shape.thread_items() <= limit);
+        let shape = self
+            .fit_run(self.tuning.scan, closures)?
+            .shrink_until(|shape| shape.thread_items() <= limit);
         let launch = |skeleton| {
             let launch = Launch::new(skeleton, shape, extent).monoid(&fold.monoid);
             launch.function(Role::INPUT, &fold.input).function(Role::SCAN_OUTPUT, &fold.output)
@@ -68,12 +77,16 @@ impl Gpu {
             // Looking back would group float additions by timing.
             let (tiles, input) = self.tile_totals(shape, extent, fold)?;
             let carries = self.interleaved(&types, tiles.capacity)?;
-            self.scan(&tiles, &Fold { input, monoid: fold.monoid.clone(), output: storer(&carries, 2) })?;
+            self.scan(
+                &tiles,
+                &Fold { input, monoid: fold.monoid.clone(), output: storer(&carries, 2) },
+            )?;
             self.launch(launch(Skeleton::ScanCarried).function(Role::CARRY, &loader(&carries)))
         } else {
             // Notices that share a cache line slow each other down.
             let stride = (2 * words(&types)).max(BOARD_START.min(shape.tile() / 128));
-            let board = self.buffer(4 * (u64::from(BOARD_START) + u64::from(tiles) * u64::from(stride)))?;
+            let board =
+                self.buffer(4 * (u64::from(BOARD_START) + u64::from(tiles) * u64::from(stride)))?;
             self.zero(&board)?;
             let launch = launch(Skeleton::ScanLookBack)
                 .constant("PATIENCE", self.tuning.patience)

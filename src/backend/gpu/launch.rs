@@ -90,7 +90,11 @@ impl<'a> Launch<'a> {
 impl Gpu {
     pub(super) fn launch(&self, launch: Launch<'_>) -> Result<()> {
         let layout = self.lay_out(&launch)?;
-        Error::check_limit("bytes of kernel parameters", 4 * layout.params.len() as u64, self.param_limit())?;
+        Error::check_limit(
+            "bytes of kernel parameters",
+            4 * layout.params.len() as u64,
+            self.param_limit(),
+        )?;
         let kernel = self.kernel(&layout.spec)?;
         let layers = launch.groups.div_ceil(self.limits.max_compute_workgroups_per_dimension);
         let grid = [launch.groups.div_ceil(layers), layers];
@@ -110,18 +114,33 @@ impl Gpu {
     }
 
     /// Binds the buffers in the order that [`Spec::storage`](super::layout::Spec::storage) lists them.
-    fn bind(&self, batch: &mut Batch, kernel: &Compiled, layout: &Layout, board: Option<&Buffer>) -> Result<wgpu::BindGroup> {
-        let offset = batch.push_params(&layout.params, self.limits.min_uniform_buffer_offset_alignment);
+    fn bind(
+        &self,
+        batch: &mut Batch,
+        kernel: &Compiled,
+        layout: &Layout,
+        board: Option<&Buffer>,
+    ) -> Result<wgpu::BindGroup> {
+        let offset =
+            batch.push_params(&layout.params, self.limits.min_uniform_buffer_offset_alignment);
         let data = layout.bindings.iter().map(|binding| &binding.buffer).chain(board);
         let mut storage: SmallVec<[_; 8]> = data.map(|buffer| batch.place(buffer, 0).0).collect();
         storage.extend(layout.spec.status.is_bound.then(|| batch.status.clone()));
 
         let size = NonZero::new(4 * layout.params.len() as u64);
-        let params = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &batch.arena, offset, size });
-        let resources = [params].into_iter().chain(storage.iter().map(wgpu::Buffer::as_entire_binding));
-        let entries = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        let params = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &batch.arena,
+            offset,
+            size,
+        });
+        let resources =
+            [params].into_iter().chain(storage.iter().map(wgpu::Buffer::as_entire_binding));
+        let entries = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         let entries: SmallVec<[_; 8]> = entries.collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries: &entries };
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries: &entries };
         catching(&self.device, || self.device.create_bind_group(&descriptor)).map_err(device_error)
     }
 }
@@ -141,7 +160,9 @@ fn copy_packs(batch: &mut Batch, bindings: &[Binding], direction: Direction) {
             let bytes = member.buffer.bytes;
             match direction {
                 Direction::In => batch.steps.push(Step::Copy { from: own, to: packed, bytes }),
-                Direction::Out if member.written => batch.steps.push(Step::Copy { from: packed, to: own, bytes }),
+                Direction::Out if member.written => {
+                    batch.steps.push(Step::Copy { from: packed, to: own, bytes })
+                }
                 Direction::Out => {}
             }
         }

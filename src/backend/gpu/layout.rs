@@ -71,7 +71,8 @@ impl Spec {
     /// Whether each storage binding is written: the columns', the board, the status records.
     pub fn storage(&self) -> impl Iterator<Item = bool> {
         let data = (0..self.binding_count()).map(|binding| self.writes(Some(binding)));
-        data.chain(self.has_board.then_some(true)).chain(self.status.is_bound.then(|| self.writes(None)))
+        data.chain(self.has_board.then_some(true))
+            .chain(self.status.is_bound.then(|| self.writes(None)))
     }
 }
 
@@ -99,7 +100,8 @@ pub(super) struct Layout {
 
 impl Gpu {
     pub(super) fn lay_out(&self, launch: &Launch<'_>) -> Result<Layout> {
-        let (mut buffers, mut inherited, mut has_counts) = (Vec::<Member>::new(), Vec::new(), false);
+        let (mut buffers, mut inherited, mut has_counts) =
+            (Vec::<Member>::new(), Vec::new(), false);
         for (column, written) in launch.accesses() {
             match column.buffer.health() {
                 Health::Unknown(record) if !inherited.contains(&record) => inherited.push(record),
@@ -107,17 +109,23 @@ impl Gpu {
             }
             if matches!(column.buffer.memory, Memory::Record(_)) {
                 has_counts = true;
-            } else if let Some(known) = buffers.iter_mut().find(|known| known.buffer == column.buffer) {
+            } else if let Some(known) =
+                buffers.iter_mut().find(|known| known.buffer == column.buffer)
+            {
                 known.written |= written;
             } else {
                 buffers.push(Member { buffer: column.buffer.clone(), written, start: 0 });
             }
         }
-        let can_fault = launch.functions.iter().any(|(_, closure)| closure.function.uses(Op::Check));
+        let can_fault =
+            launch.functions.iter().any(|(_, closure)| closure.function.uses(Op::Check));
         let is_owned = can_fault || inherited.len() > 1;
         let status = if is_owned { Some(self.records.take()) } else { inherited.first().cloned() };
         let is_bound = has_counts || status.is_some();
-        let bindings = self.assign(buffers, self.bindings() - usize::from(is_bound) - usize::from(launch.board.is_some()))?;
+        let bindings = self.assign(
+            buffers,
+            self.bindings() - usize::from(is_bound) - usize::from(launch.board.is_some()),
+        )?;
 
         let mut params = vec![launch.groups, launch.extent.capacity, 0, launch.setting];
         for (_, closure) in &launch.functions {
@@ -138,7 +146,14 @@ impl Gpu {
             let original = launch.accesses().take_while(|&(other, _)| other != column).count();
             let is_contiguous = column.stride == 1;
             let is_aligned = is_contiguous && offset % 4 == 0;
-            columns.push(ColumnSpec { ty: column.ty, written, binding, original, is_contiguous, is_aligned });
+            columns.push(ColumnSpec {
+                ty: column.ty,
+                written,
+                binding,
+                original,
+                is_contiguous,
+                is_aligned,
+            });
         }
         params.extend(inherited.iter().map(Record::word));
         params.push(status.as_ref().map_or(0, Record::word));
@@ -149,7 +164,11 @@ impl Gpu {
             shape: launch.shape,
             subgroups: self.subgroups,
             constants: launch.constants.clone(),
-            functions: launch.functions.iter().map(|(role, closure)| (*role, closure.function.clone())).collect(),
+            functions: launch
+                .functions
+                .iter()
+                .map(|(role, closure)| (*role, closure.function.clone()))
+                .collect(),
             tables: launch.tables.iter().map(|table| table.name).collect(),
             columns,
             is_counted: launch.extent.count.is_some(),
@@ -162,14 +181,19 @@ impl Gpu {
     /// Fits buffers to `slots` bindings, joining the two smallest until they do.
     fn assign(&self, buffers: Vec<Member>, slots: usize) -> Result<Vec<Binding>> {
         if buffers.len() <= slots {
-            return Ok(buffers.into_iter().map(|member| Binding { buffer: member.buffer, packed: Vec::new() }).collect());
+            return Ok(buffers
+                .into_iter()
+                .map(|member| Binding { buffer: member.buffer, packed: Vec::new() })
+                .collect());
         }
         let padded = |member: &Member| member.buffer.bytes.next_multiple_of(32);
         let size = |group: &[Member]| group.iter().map(padded).sum::<u64>();
         let mut groups: Vec<Vec<Member>> = buffers.into_iter().map(|member| vec![member]).collect();
         while groups.len() > slots {
             // A pack grows while it can, so that as few buffers as possible are copied.
-            groups.sort_by_key(|group| (group.len() > 1 && 2 * size(group) <= self.largest_buffer(), Reverse(size(group))));
+            groups.sort_by_key(|group| {
+                (group.len() > 1 && 2 * size(group) <= self.largest_buffer(), Reverse(size(group)))
+            });
             let joined = groups.split_off(groups.len() - 2).into_iter().flatten().collect();
             groups.push(joined);
         }
@@ -182,7 +206,11 @@ impl Gpu {
                 member.start = bytes;
                 bytes += padded(member);
             }
-            Error::check_limit("bytes of columns that share one binding", bytes, self.largest_buffer())?;
+            Error::check_limit(
+                "bytes of columns that share one binding",
+                bytes,
+                self.largest_buffer(),
+            )?;
             Ok(Binding { buffer: self.buffer(bytes)?, packed: group })
         };
         groups.into_iter().map(bind).collect()

@@ -25,7 +25,7 @@ use std::sync::atomic::AtomicU64;
 use futures::FutureExt;
 use parking_lot::Mutex;
 
-pub(crate) use adapter::{open, Accept};
+pub(crate) use adapter::{Accept, open};
 pub(super) use records::Record;
 pub(super) use segmented::Partitions;
 pub(super) use submission::Submission;
@@ -73,7 +73,11 @@ impl Allocate for Gpu {
         let most = self.largest_buffer();
         Error::check_limit("max_storage_buffer_binding_size", bytes, most)?;
         let allocation = self.storage.take(bytes, most, |size| {
-            let buffer = create_buffer(&self.device, size, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)?;
+            let buffer = create_buffer(
+                &self.device,
+                size,
+                Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST,
+            )?;
             Ok(Allocation { buffer, used_in: AtomicU64::new(0) })
         })?;
         Ok(Buffer::new(self.id, bytes, Memory::Device(allocation)))
@@ -89,7 +93,8 @@ impl Gpu {
             && info.subgroup_max_size <= fit::most_threads(&limits);
         Ok(Self {
             id: Owner::unique(),
-            subgroups: (tuning.subgroups && has_subgroups).then_some((info.subgroup_min_size, info.subgroup_max_size)),
+            subgroups: (tuning.subgroups && has_subgroups)
+                .then_some((info.subgroup_min_size, info.subgroup_max_size)),
             storage: Pool::new(),
             staging: Pool::new(),
             records: Records::default(),
@@ -114,7 +119,9 @@ impl Gpu {
     /// The adapter, its API and its driver.
     pub fn name(&self) -> String {
         let info = self.device.adapter_info();
-        format!("{}, {:?}, {}", info.name, info.backend, info.driver_info).trim_end_matches([',', ' ']).into()
+        format!("{}, {:?}, {}", info.name, info.backend, info.driver_info)
+            .trim_end_matches([',', ' '])
+            .into()
     }
 
     pub(super) fn supports(&self, ty: Type) -> bool {
@@ -172,8 +179,13 @@ fn device_error(error: impl ToString) -> Error {
     Error::Device { reason: error.to_string().split_whitespace().collect::<Vec<_>>().join(" ") }
 }
 
-fn create_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
-    let descriptor = wgpu::BufferDescriptor { label: Some("sprag"), size, usage, mapped_at_creation: false };
+fn create_buffer(
+    device: &wgpu::Device,
+    size: u64,
+    usage: wgpu::BufferUsages,
+) -> Result<wgpu::Buffer> {
+    let descriptor =
+        wgpu::BufferDescriptor { label: Some("sprag"), size, usage, mapped_at_creation: false };
     catching(device, || device.create_buffer(&descriptor)).map_err(|error| match error {
         wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory { bytes: size },
         other => device_error(other),

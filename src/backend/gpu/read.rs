@@ -43,20 +43,35 @@ impl Copies {
         })
     }
 
-    fn add_column(&mut self, batch: &Batch, column: &Column, len: u32, statuses: &mut Vec<usize>) -> usize {
+    fn add_column(
+        &mut self,
+        batch: &Batch,
+        column: &Column,
+        len: u32,
+        statuses: &mut Vec<usize>,
+    ) -> usize {
         if let Health::Unknown(record) = column.buffer.health() {
-            statuses.push(self.add((batch.status.clone(), 4 * u64::from(record.word())), RECORD_BYTES));
+            statuses
+                .push(self.add((batch.status.clone(), 4 * u64::from(record.word())), RECORD_BYTES));
         }
-        self.add(batch.place(&column.buffer, column.start()), u64::from(len) * column.ty.size() as u64)
+        self.add(
+            batch.place(&column.buffer, column.start()),
+            u64::from(len) * column.ty.size() as u64,
+        )
     }
 }
 
 impl Gpu {
-    pub(in crate::backend) fn read<T: Send + 'static>(&self, parts: &[(&Column, &Extent)], decode: impl Decode<T>) -> Pending<T> {
+    pub(in crate::backend) fn read<T: Send + 'static>(
+        &self,
+        parts: &[(&Column, &Extent)],
+        decode: impl Decode<T>,
+    ) -> Pending<T> {
         Pending::try_start(|| {
             let mut batch = self.batch()?;
             let (mut copies, mut statuses) = (Copies::default(), Vec::new());
-            let mut add = |column: &Column, len| copies.add_column(&batch, column, len, &mut statuses);
+            let mut add =
+                |column: &Column, len| copies.add_column(&batch, column, len, &mut statuses);
             let part = |&(column, extent): &(&Column, &Extent)| Part {
                 count: extent.count.as_ref().map(|count| add(count, 1)),
                 values: add(column, extent.capacity),
@@ -78,7 +93,9 @@ impl Gpu {
                     return Err(fault.into());
                 }
                 let bytes = |part: &Part| {
-                    let len = part.count.map_or(part.capacity, |k| part.capacity.min(words(k)[0] as usize));
+                    let len = part
+                        .count
+                        .map_or(part.capacity, |k| part.capacity.min(words(k)[0] as usize));
                     &views[part.values][..len * part.size]
                 };
                 Ok(decode(&parts.iter().map(bytes).collect::<Vec<_>>()))
@@ -102,10 +119,14 @@ impl Gpu {
 }
 
 /// The callback owns the buffer, so that it stays out of the pool even if nobody waits for it.
-fn map(device: &wgpu::Device, staging: Pooled<wgpu::Buffer>) -> impl Future<Output = Result<Mapped>> + use<> {
+fn map(
+    device: &wgpu::Device,
+    staging: Pooled<wgpu::Buffer>,
+) -> impl Future<Output = Result<Mapped>> + use<> {
     let (sender, mapped) = oneshot::channel();
     let (buffer, owner) = (staging.clone(), device.clone());
-    let callback = move |outcome: Result<(), _>| _ = sender.send(outcome.map(|()| Mapped(staging, owner)));
+    let callback =
+        move |outcome: Result<(), _>| _ = sender.send(outcome.map(|()| Mapped(staging, owner)));
     // A failure reaches the callback too.
     _ = catching(device, || buffer.map_async(wgpu::MapMode::Read, .., callback));
     async { mapped.await.map_err(device_error)?.map_err(device_error) }

@@ -54,7 +54,8 @@ impl Records {
         free.sort_unstable();
         to_zero.sort_unstable();
         let runs = to_zero.chunk_by(|a, b| a + 1 == *b);
-        let ranges = runs.map(|run| (u64::from(run[0]) * RECORD_BYTES, run.len() as u64 * RECORD_BYTES));
+        let ranges =
+            runs.map(|run| (u64::from(run[0]) * RECORD_BYTES, run.len() as u64 * RECORD_BYTES));
         let ranges = ranges.collect();
         to_zero.clear();
         ranges
@@ -82,6 +83,12 @@ impl Drop for Lease {
 
 /// The fault in a record that has been read back.
 pub(super) fn fault(record: &[u32]) -> Option<Fault> {
-    let field = |k: usize| u32::from_le_bytes(std::array::from_fn(|byte| record[3 + 4 * k + byte] as u8));
-    (record[1] != 0).then(|| Fault { item: !record[1], site: field(0), found: field(1), limit: field(2) })
+    let field =
+        |k: usize| u32::from_le_bytes(std::array::from_fn(|byte| record[3 + 4 * k + byte] as u8));
+    (record[1] != 0).then(|| Fault {
+        item: !record[1],
+        site: field(0),
+        found: field(1),
+        limit: field(2),
+    })
 }

@@ -25,7 +25,10 @@ struct Partition {
 impl Partition {
     /// Gives a launch what `shaders/rows.wgsl` needs.
     fn index<'a>(&'a self, launch: Launch<'a>, segments: &'a Segments) -> Launch<'a> {
-        launch.reads("offset", &segments.offsets).reads("row_ends", &self.row_ends).reads("block_row", &self.block_row)
+        launch
+            .reads("offset", &segments.offsets)
+            .reads("row_ends", &self.row_ends)
+            .reads("block_row", &self.block_row)
     }
 }
 
@@ -40,13 +43,17 @@ impl Gpu {
 
     pub(super) fn segmented_reduce(&self, segments: &Segments, fold: &Fold) -> Result<()> {
         let types = fold.monoid.types();
-        let shape = self.fit_run(self.tuning.segmented, [&fold.input, &fold.monoid.combine, &fold.output])?;
+        let shape =
+            self.fit_run(self.tuning.segmented, [&fold.input, &fold.monoid.combine, &fold.output])?;
         let partition = self.partition(segments, shape)?;
         let parts = self.interleaved(&types.repeat(2), partition.tiles)?;
         let (heads, tails) = parts.split_at(types.len());
         let (head, tail) = (storer(heads, 1), storer(tails, 1));
 
-        let launch = Launch { groups: partition.tiles, ..Launch::new(Skeleton::SegmentedReduce, shape, &segments.rows) };
+        let launch = Launch {
+            groups: partition.tiles,
+            ..Launch::new(Skeleton::SegmentedReduce, shape, &segments.rows)
+        };
         let launch = partition
             .index(launch, segments)
             .reads("tile_row", &partition.tile_row)
@@ -60,7 +67,10 @@ impl Gpu {
             .function(Role::TAIL, &tail);
         self.launch(launch)?;
         if partition.tiles > 1 {
-            self.scan(&Extent::exactly(partition.tiles), &join_tiles(fold, &partition.tile_row, heads, tails))?;
+            self.scan(
+                &Extent::exactly(partition.tiles),
+                &join_tiles(fold, &partition.tile_row, heads, tails),
+            )?;
         }
         Ok(())
     }
@@ -84,10 +94,14 @@ impl Gpu {
         };
 
         let launch = |skeleton, threads| {
-            Launch::new(skeleton, shape, &segments.rows).threads(threads).reads("offset", &segments.offsets)
+            Launch::new(skeleton, shape, &segments.rows)
+                .threads(threads)
+                .reads("offset", &segments.offsets)
         };
         let items = launch(Skeleton::PartitionItems, blocks);
-        self.launch(items.writes("row_ends", &partition.row_ends).writes("block_row", &partition.block_row))?;
+        self.launch(
+            items.writes("row_ends", &partition.row_ends).writes("block_row", &partition.block_row),
+        )?;
         let cut = launch(Skeleton::PartitionTiles, cuts)
             .constant("SHORT_ROWS", self.tuning.short_rows)
             .reads("row_ends", &partition.row_ends)

@@ -26,16 +26,28 @@ impl Skeleton {
         match self {
             Self::ForEach => ("for_each", shaders!("for_each")),
             Self::Reduce => ("reduce", shaders!("team", "tile_totals", "reduce")),
-            Self::ScanCarried => ("scan_carried", shaders!("team", "tile_totals", "scan_carried", "scan")),
-            Self::ScanLookBack => ("scan_look_back", shaders!("team", "tile_totals", "scan_look_back", "scan")),
+            Self::ScanCarried => {
+                ("scan_carried", shaders!("team", "tile_totals", "scan_carried", "scan"))
+            }
+            Self::ScanLookBack => {
+                ("scan_look_back", shaders!("team", "tile_totals", "scan_look_back", "scan"))
+            }
             Self::PartitionItems => ("partition_items", shaders!("segments", "partition_items")),
             Self::PartitionTiles => ("partition_tiles", shaders!("segments", "partition_tiles")),
-            Self::SegmentedReduce => ("segmented_reduce", shaders!("team", "segments", "rows", "segmented_reduce")),
-            Self::SegmentedForEach => ("segmented_for_each", shaders!("segments", "rows", "for_each")),
+            Self::SegmentedReduce => {
+                ("segmented_reduce", shaders!("team", "segments", "rows", "segmented_reduce"))
+            }
+            Self::SegmentedForEach => {
+                ("segmented_for_each", shaders!("segments", "rows", "for_each"))
+            }
             Self::SortCount => ("sort_count", shaders!("sort_count")),
             Self::SortScatter => ("sort_scatter", shaders!("sort_scatter")),
-            Self::SortSerialCount => ("sort_serial_count", shaders!("sort_serial_count", "sort_serial")),
-            Self::SortSerialScatter => ("sort_serial_scatter", shaders!("sort_serial_scatter", "sort_serial")),
+            Self::SortSerialCount => {
+                ("sort_serial_count", shaders!("sort_serial_count", "sort_serial"))
+            }
+            Self::SortSerialScatter => {
+                ("sort_serial_scatter", shaders!("sort_serial_scatter", "sort_serial"))
+            }
         }
     }
 
@@ -69,7 +81,8 @@ pub(super) enum Returns {
 impl Role {
     pub const BODY: Self = Self::on_quads("body", &[], Returns::Nothing);
     pub const INPUT: Self = Self::on_quads("input", &[], Returns::Element);
-    pub const SCAN_OUTPUT: Self = Self::on_quads("output", &["exclusive", "inclusive"], Returns::Nothing);
+    pub const SCAN_OUTPUT: Self =
+        Self::on_quads("output", &["exclusive", "inclusive"], Returns::Nothing);
     pub const ROW_INPUT: Self = Self { single: Some(&["i", "row"]), ..Self::INPUT };
 
     pub const IDENTITY: Self = Self::single("identity", &[], &[], Returns::Element);
@@ -81,11 +94,20 @@ impl Role {
     pub const HEAD: Self = Self { name: "head", ..Self::OUTPUT };
     pub const TAIL: Self = Self { name: "tail", ..Self::OUTPUT };
 
-    const fn on_quads(name: &'static str, elements: &'static [&'static str], returns: Returns) -> Self {
+    const fn on_quads(
+        name: &'static str,
+        elements: &'static [&'static str],
+        returns: Returns,
+    ) -> Self {
         Self { name, single: None, quad: true, elements, returns }
     }
 
-    const fn single(name: &'static str, places: &'static [&'static str], elements: &'static [&'static str], returns: Returns) -> Self {
+    const fn single(
+        name: &'static str,
+        places: &'static [&'static str],
+        elements: &'static [&'static str],
+        returns: Returns,
+    ) -> Self {
         Self { name, single: Some(places), quad: false, elements, returns }
     }
 }

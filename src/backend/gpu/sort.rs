@@ -20,7 +20,9 @@ struct Plan {
 impl Gpu {
     pub(super) fn sort(&self, extent: &Extent, sort: &Sort) -> Result<()> {
         let plan = match self.subgroups {
-            Some((smallest_team, _)) if self.tuning.sort_by_ballot => self.plan_by_ballot(extent, sort, smallest_team)?,
+            Some((smallest_team, _)) if self.tuning.sort_by_ballot => {
+                self.plan_by_ballot(extent, sort, smallest_team)?
+            }
             _ => self.plan_serial(extent, sort)?,
         };
         let entries = Extent::try_new(u64::from(plan.stretches) << plan.digit_bits)?;
@@ -29,7 +31,9 @@ impl Gpu {
         let monoid = Monoid::from_zero(Builtin::Add, Type::U32);
         let find_starts = Fold { input: loader(counts), monoid, output: storer(starts, 2) };
 
-        for pass in radix::passes(self, sort, extent.capacity, plan.digit_bits, radix::First::Lowest)? {
+        for pass in
+            radix::passes(self, sort, extent.capacity, plan.digit_bits, radix::First::Lowest)?
+        {
             let launch = |skeleton, input| {
                 let launch = Launch::new(skeleton, plan.shape, extent)
                     .constant("DIGIT_BITS", plan.digit_bits)
@@ -39,13 +43,21 @@ impl Gpu {
                 if plan.by_ballot { launch } else { launch.threads(plan.stretches) }
             };
             let (count, scatter) = if plan.by_ballot {
-                (launch(Skeleton::SortCount, Role::INPUT), launch(Skeleton::SortScatter, Role::SINGLE_INPUT))
+                (
+                    launch(Skeleton::SortCount, Role::INPUT),
+                    launch(Skeleton::SortScatter, Role::SINGLE_INPUT),
+                )
             } else {
-                (launch(Skeleton::SortSerialCount, Role::INPUT), launch(Skeleton::SortSerialScatter, Role::INPUT))
+                (
+                    launch(Skeleton::SortSerialCount, Role::INPUT),
+                    launch(Skeleton::SortSerialScatter, Role::INPUT),
+                )
             };
             self.launch(count.writes("table", &counts[0]))?;
             self.scan(&entries, &find_starts)?;
-            self.launch(scatter.reads("table", &starts[0]).function(Role::OUTPUT, &storer(&pass.output, 1)))?;
+            self.launch(
+                scatter.reads("table", &starts[0]).function(Role::OUTPUT, &storer(&pass.output, 1)),
+            )?;
         }
         Ok(())
     }
@@ -59,19 +71,33 @@ impl Gpu {
         let types = sort.input.function.result_types();
         let memory = self.limits.max_compute_workgroup_storage_size;
         // A thread looks after each digit, and holds all of its items at once.
-        let digit_bits = |shape: Shape| self.digit_bits(shape.threads / smallest_team, memory / 2).min(shape.threads.ilog2());
-        let limit = unroll_limit([&sort.input, &sort.key]).min(self.tuning.sort.thread_items() / words(&types).div_ceil(2));
-        let shape = self.fit_run(self.tuning.sort, [&sort.input, &sort.key])?.shrink_until(|shape| shape.thread_items() <= limit);
+        let digit_bits = |shape: Shape| {
+            self.digit_bits(shape.threads / smallest_team, memory / 2).min(shape.threads.ilog2())
+        };
+        let limit = unroll_limit([&sort.input, &sort.key])
+            .min(self.tuning.sort.thread_items() / words(&types).div_ceil(2));
+        let shape = self
+            .fit_run(self.tuning.sort, [&sort.input, &sort.key])?
+            .shrink_until(|shape| shape.thread_items() <= limit);
         let shape = self.fit_workgroup_memory(shape, |shape| {
             let teams = shape.threads / smallest_team;
-            element_bytes(&types) * shape.tile() + ((4 * (teams + 1)) << digit_bits(shape)) + 4 * teams + 64
+            element_bytes(&types) * shape.tile()
+                + ((4 * (teams + 1)) << digit_bits(shape))
+                + 4 * teams
+                + 64
         })?;
-        Ok(Plan { by_ballot: true, shape, digit_bits: digit_bits(shape), stretches: shape.tiles(extent.capacity) })
+        Ok(Plan {
+            by_ballot: true,
+            shape,
+            digit_bits: digit_bits(shape),
+            stretches: shape.tiles(extent.capacity),
+        })
     }
 
     fn plan_serial(&self, extent: &Extent, sort: &Sort) -> Result<Plan> {
         let shape = self.fit_run(self.tuning.sort, [&sort.input, &sort.key])?;
-        let digit_bits = self.digit_bits(shape.threads, self.limits.max_compute_workgroup_storage_size - 64);
+        let digit_bits =
+            self.digit_bits(shape.threads, self.limits.max_compute_workgroup_storage_size - 64);
         self.check_workgroup_memory((4 * shape.threads) << digit_bits)?;
         let stretches = extent.capacity.div_ceil(shape.thread_items()).max(1);
         Ok(Plan { by_ballot: false, shape, digit_bits, stretches })

@@ -33,7 +33,10 @@ impl Waiter {
         let (device, (sender, indices)) = (self.device.clone(), channel());
         // A failure reaches the future through its own callback.
         let work = move || indices.into_iter().for_each(|index| _ = wait(&device, index));
-        std::thread::Builder::new().name("sprag waiter".into()).spawn(work).map_err(device_error)?;
+        std::thread::Builder::new()
+            .name("sprag waiter".into())
+            .spawn(work)
+            .map_err(device_error)?;
         Ok(sender)
     }
 }

@@ -141,7 +141,8 @@ impl Tuning {
         ];
         let within = |n: u32, most: u32| n.is_power_of_two() && n <= most;
         for (name, shape @ Shape { threads, quads, rounds }, most_quads, most_rounds) in shapes {
-            let quads_fit = within(quads, most_quads) && within(rounds, most_rounds) && quads * rounds <= 2048;
+            let quads_fit =
+                within(quads, most_quads) && within(rounds, most_rounds) && quads * rounds <= 2048;
             if threads < 2 || !within(threads, 1024) || !quads_fit {
                 return Some(format!(
                     "the {name} tuning is {shape:?}, expected powers of two: 2 to 1024 threads, at most \
@@ -149,7 +150,10 @@ impl Tuning {
                 ));
             }
         }
-        let is_valid = (1..=8).contains(&self.digit_bits) && self.short_rows <= 32 && self.patience <= 1024;
-        (!is_valid).then(|| "a tuning needs 1 to 8 digit_bits, short_rows up to 32 and patience up to 1024".into())
+        let is_valid =
+            (1..=8).contains(&self.digit_bits) && self.short_rows <= 32 && self.patience <= 1024;
+        (!is_valid).then(|| {
+            "a tuning needs 1 to 8 digit_bits, short_rows up to 32 and patience up to 1024".into()
+        })
     }
 }

@@ -70,9 +70,7 @@ impl<T: Value> Body<T> {
 
     /// The matrix, once the file has ended.
     pub(super) fn finish(self) -> Result<Triplets<T>, ParseError> {
-        let Header {
-            banner, declared, ..
-        } = self.header;
+        let Header { banner, declared, .. } = self.header;
         if self.awaited > 0 {
             let found = declared - self.awaited;
             return Err(Problem::TooFewEntries { found, declared }.at(self.line));
@@ -96,11 +94,7 @@ struct Piece<T> {
 
 impl<T: Value> Piece<T> {
     fn new() -> Self {
-        Self {
-            entries: Triplets::empty([0, 0]),
-            listed: 0,
-            line_ends: 0,
-        }
+        Self { entries: Triplets::empty([0, 0]), listed: 0, line_ends: 0 }
     }
 
     /// Replaces the contents with those of `text`, which may list up to `allowed` entries.
@@ -127,11 +121,7 @@ impl<T: Value> Piece<T> {
             }
             listed += 1;
         };
-        *self = Self {
-            entries,
-            listed,
-            line_ends: cursor.line(),
-        };
+        *self = Self { entries, listed, line_ends: cursor.line() };
         outcome
     }
 }

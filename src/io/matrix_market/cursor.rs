@@ -89,10 +89,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn expect_line_end(&mut self, expected: &'static str) -> Result<(), Problem> {
         match self.take_token() {
             [] => Ok(()),
-            extra => Err(Problem::ExtraToken {
-                found: excerpt(extra),
-                expected,
-            }),
+            extra => Err(Problem::ExtraToken { found: excerpt(extra), expected }),
         }
     }
 

@@ -181,17 +181,11 @@ pub enum Problem {
 
 impl Problem {
     pub(super) fn at(self, line: u64) -> ParseError {
-        ParseError {
-            line,
-            problem: self,
-        }
+        ParseError { line, problem: self }
     }
 
     pub(super) fn io(error: &io::Error) -> Self {
-        Self::Io {
-            kind: error.kind(),
-            message: error.to_string().replace(['\r', '\n'], " "),
-        }
+        Self::Io { kind: error.kind(), message: error.to_string().replace(['\r', '\n'], " ") }
     }
 
     /// The most helpful way to say that `token` is not the `expected` kind of number.
@@ -203,11 +197,7 @@ impl Problem {
         } else if token.contains(&b',') {
             Self::Comma { found }
         } else {
-            Self::BadNumber {
-                what,
-                found,
-                expected,
-            }
+            Self::BadNumber { what, found, expected }
         }
     }
 }

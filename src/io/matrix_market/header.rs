@@ -110,19 +110,13 @@ impl HeaderReader {
             let found = excerpt(text);
             Problem::MissingBanner { found }.at(line)
         });
-        if is_comment {
-            Ok(None)
-        } else {
-            Err(error.clone())
-        }
+        if is_comment { Ok(None) } else { Err(error.clone()) }
     }
 }
 
 /// Takes the four words that follow `%%MatrixMarket`.
 fn take_banner<T: Value>(cursor: &mut Cursor) -> Result<Banner, Problem> {
-    take_word(cursor, "word `matrix`", "`matrix`", |word| {
-        (word == b"matrix").then_some(())
-    })?;
+    take_word(cursor, "word `matrix`", "`matrix`", |word| (word == b"matrix").then_some(()))?;
     let formats = "`coordinate` or `array`";
     let format = take_word(cursor, "format", formats, |word| match word {
         b"coordinate" => Some(Format::Coordinate),
@@ -150,17 +144,13 @@ fn take_banner<T: Value>(cursor: &mut Cursor) -> Result<Banner, Problem> {
 
     match (format, field, symmetry) {
         (Format::Array, Field::Pattern, _) => Err(Problem::PatternNeedsValues { word: "array" }),
-        (_, Field::Pattern, Symmetry::Skew) => Err(Problem::PatternNeedsValues {
-            word: "skew-symmetric",
-        }),
-        (_, Field::Real, _) if !T::HOLDS_REALS => Err(Problem::RealAsInteger {
-            target: type_name::<T>(),
-        }),
-        _ => Ok(Banner {
-            format,
-            field,
-            symmetry,
-        }),
+        (_, Field::Pattern, Symmetry::Skew) => {
+            Err(Problem::PatternNeedsValues { word: "skew-symmetric" })
+        }
+        (_, Field::Real, _) if !T::HOLDS_REALS => {
+            Err(Problem::RealAsInteger { target: type_name::<T>() })
+        }
+        _ => Ok(Banner { format, field, symmetry }),
     }
 }
 
@@ -173,10 +163,8 @@ fn take_word<T>(
 ) -> Result<T, Problem> {
     match cursor.take_token() {
         [] => Err(Problem::MissingToken { what }),
-        word => meaning(&word.to_ascii_lowercase()).ok_or_else(|| Problem::UnknownWord {
-            found: excerpt(word),
-            expected,
-        }),
+        word => meaning(&word.to_ascii_lowercase())
+            .ok_or_else(|| Problem::UnknownWord { found: excerpt(word), expected }),
     }
 }
 
@@ -202,22 +190,14 @@ fn take_size(cursor: &mut Cursor, banner: Banner) -> Result<Header, Problem> {
             }
         }
     };
-    Ok(Header {
-        banner,
-        rows,
-        columns,
-        declared,
-    })
+    Ok(Header { banner, rows, columns, declared })
 }
 
 /// Holds a number of entries that the file only implies to the same limit as one that it states.
 pub(super) fn check_entry_count(count: u64) -> Result<u32, Problem> {
-    u32::try_from(count)
-        .ok()
-        .filter(|&count| count <= MAX_COUNT)
-        .ok_or_else(|| Problem::TooLarge {
-            what: "number of entries",
-            found: count.to_string(),
-            limit: MAX_COUNT,
-        })
+    u32::try_from(count).ok().filter(|&count| count <= MAX_COUNT).ok_or_else(|| Problem::TooLarge {
+        what: "number of entries",
+        found: count.to_string(),
+        limit: MAX_COUNT,
+    })
 }

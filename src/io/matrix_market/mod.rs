@@ -44,8 +44,17 @@ const SPARE_DIMENSION: u64 = 1 << 26;
 pub fn read<T: Value + Number>(device: &Device, path: impl AsRef<Path>) -> Result<Sparse<T>> {
     let Triplets { shape, rows, columns, values } = read_triplets(path)?;
     let allowed = values.len() as u64 + SPARE_DIMENSION;
-    Error::check_limit("rows or columns of a file with so few entries", shape[0].max(shape[1]) as u64, allowed)?;
-    Sparse::from_triplets(shape, &device.array(&rows)?, &device.array(&columns)?, &device.array(&values)?)
+    Error::check_limit(
+        "rows or columns of a file with so few entries",
+        shape[0].max(shape[1]) as u64,
+        allowed,
+    )?;
+    Sparse::from_triplets(
+        shape,
+        &device.array(&rows)?,
+        &device.array(&columns)?,
+        &device.array(&values)?,
+    )
 }
 
 /// Reads a file's entries on the host, in parallel, with those that its symmetry implies.
@@ -56,6 +65,11 @@ pub fn read<T: Value + Number>(device: &Device, path: impl AsRef<Path>) -> Resul
 /// holds one that does not fit a `T`.
 pub fn read_triplets<T: Value>(path: impl AsRef<Path>) -> Result<Triplets<T>> {
     let path = path.as_ref();
-    let file = File::open(path).map_err(|error| Error::Open { path: path.into(), kind: error.kind(), reason: error.to_string() })?;
-    parse::parse(file).map_err(|error| Error::MatrixMarket { path: path.into(), error: Box::new(error) })
+    let file = File::open(path).map_err(|error| Error::Open {
+        path: path.into(),
+        kind: error.kind(),
+        reason: error.to_string(),
+    })?;
+    parse::parse(file)
+        .map_err(|error| Error::MatrixMarket { path: path.into(), error: Box::new(error) })
 }

@@ -94,11 +94,7 @@ pub(super) fn take_index(
     let text = cursor.skip_blanks();
     match cursor.take_parsed(unsigned_prefix(text)) {
         Some(index) if (1..=u64::from(extent)).contains(&index) => Ok(index as u32 - 1),
-        Some(index) => Err(Problem::IndexOutOfRange {
-            what,
-            index,
-            extent,
-        }),
+        Some(index) => Err(Problem::IndexOutOfRange { what, index, extent }),
         None => {
             let expected = "an integer from 1 to the matrix's size";
             Err(Problem::bad_number(cursor.take_token(), what, expected))
@@ -116,13 +112,11 @@ pub(super) fn take_count(
     if !is_integer(token) || token.starts_with(b"-") {
         return Err(Problem::bad_number(token, what, "an integer of 0 or more"));
     }
-    parse_whole(token)
-        .filter(|&count| count <= limit)
-        .ok_or_else(|| Problem::TooLarge {
-            what,
-            found: excerpt(token),
-            limit,
-        })
+    parse_whole(token).filter(|&count| count <= limit).ok_or_else(|| Problem::TooLarge {
+        what,
+        found: excerpt(token),
+        limit,
+    })
 }
 
 /// Takes a value of an `integer` file.
@@ -132,12 +126,10 @@ pub(super) fn take_integer<T: Value>(cursor: &mut Cursor) -> Result<T, Problem> 
     // A float type's own parser would let `1.5` through.
     let parsed =
         T::parse_prefix(text).filter(|&(_, length)| !T::HOLDS_REALS || is_integer(&text[..length]));
-    cursor
-        .take_parsed(parsed)
-        .ok_or_else(|| match cursor.take_token() {
-            token if is_integer(token) => out_of_range::<T>(token),
-            token => Problem::bad_number(token, "value in an `integer` file", "an integer"),
-        })
+    cursor.take_parsed(parsed).ok_or_else(|| match cursor.take_token() {
+        token if is_integer(token) => out_of_range::<T>(token),
+        token => Problem::bad_number(token, "value in an `integer` file", "an integer"),
+    })
 }
 
 /// Takes a value of a `real` file.
@@ -165,10 +157,7 @@ fn parse_unusual_real<T: Value>(token: &[u8]) -> Result<T, Problem> {
 }
 
 fn out_of_range<T>(token: &[u8]) -> Problem {
-    Problem::ValueOutOfRange {
-        found: excerpt(token),
-        target: type_name::<T>(),
-    }
+    Problem::ValueOutOfRange { found: excerpt(token), target: type_name::<T>() }
 }
 
 fn parse_whole<T: Value>(token: &[u8]) -> Option<T> {
@@ -194,9 +183,7 @@ fn unsigned_prefix(text: &[u8]) -> Option<(u64, usize)> {
 fn digits_prefix(text: &[u8]) -> Option<(u64, usize)> {
     let (mut number, mut length) = text.first_chunk().map_or((0, 0), digits_in_word);
     while let Some(digit @ b'0'..=b'9') = text.get(length) {
-        number = number
-            .checked_mul(10)?
-            .checked_add(u64::from(digit - b'0'))?;
+        number = number.checked_mul(10)?.checked_add(u64::from(digit - b'0'))?;
         length += 1;
     }
     (length > 0).then_some((number, length))

@@ -49,11 +49,7 @@ impl<'a> Source<'a> {
         let is_gzip = magic == GZIP_MAGIC;
         let reader = io::Cursor::new(magic).chain(reader);
         Ok(Self {
-            reader: if is_gzip {
-                Box::new(MultiGzDecoder::new(reader))
-            } else {
-                Box::new(reader)
-            },
+            reader: if is_gzip { Box::new(MultiGzDecoder::new(reader)) } else { Box::new(reader) },
             carried: Vec::new(),
         })
     }

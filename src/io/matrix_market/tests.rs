@@ -179,9 +179,7 @@ fn values_must_fit_the_type() {
 
 #[test]
 fn no_token_is_half_read() {
-    for token in [
-        "1.5x", "1e", "1.2.3", "-", ".", "0x10", "50%", "1.5+3", "1\0",
-    ] {
+    for token in ["1.5x", "1e", "1.2.3", "-", ".", "0x10", "50%", "1.5+3", "1\0"] {
         assert_refused::<f64>(one_value(REAL, token), 3, "expected a number");
     }
     for token in ["1.5", "1e3", "nan", "-+1", "-"] {
@@ -330,10 +328,7 @@ fn a_failing_reader_keeps_its_error() {
             Err(io::Error::new(io::ErrorKind::TimedOut, "too slow"))
         }
     }
-    let problem = Problem::Io {
-        kind: io::ErrorKind::TimedOut,
-        message: "too slow".into(),
-    };
+    let problem = Problem::Io { kind: io::ErrorKind::TimedOut, message: "too slow".into() };
     let reader = CLEAN.as_bytes().chain(Failing);
     assert_eq!(parse::<f64>(reader), Err(problem.at(5)));
 }

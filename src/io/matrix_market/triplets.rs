@@ -28,12 +28,7 @@ pub struct Triplets<T> {
 
 impl<T: Value> Triplets<T> {
     pub(super) fn empty(shape: [usize; 2]) -> Self {
-        Self {
-            shape,
-            rows: Vec::new(),
-            columns: Vec::new(),
-            values: Vec::new(),
-        }
+        Self { shape, rows: Vec::new(), columns: Vec::new(), values: Vec::new() }
     }
 
     /// Every entry of an array file, given all the values that it lists: each column from the
@@ -92,8 +87,6 @@ impl<T: Value> Triplets<T> {
         (self.rows.try_reserve(rows))
             .and_then(|()| self.columns.try_reserve(columns))
             .and_then(|()| self.values.try_reserve(values))
-            .map_err(|_| Problem::OutOfMemory {
-                entries: self.values.len() + values,
-            })
+            .map_err(|_| Problem::OutOfMemory { entries: self.values.len() + values })
     }
 }

@@ -25,9 +25,7 @@ pub fn on_cpu(bytes: usize) -> Entered<'static> {
     trial::reusing(
         vec![0; words],
         move |destination| {
-            let pieces = destination
-                .par_chunks_mut(piece)
-                .zip(source.par_chunks(piece));
+            let pieces = destination.par_chunks_mut(piece).zip(source.par_chunks(piece));
             pieces.for_each(|(to, from)| to.copy_from_slice(from));
             Ok(())
         },
@@ -38,11 +36,7 @@ pub fn on_cpu(bytes: usize) -> Entered<'static> {
 
 pub fn on_gpu(gpu: &Gpu, bytes: usize) -> Entered<'_> {
     // A card wants neighbouring threads on neighbouring addresses. Software wants longer threads.
-    let (threads, run) = if gpu.is_hardware() {
-        (256, 1)
-    } else {
-        (64, 16)
-    };
+    let (threads, run) = if gpu.is_hardware() { (256, 1) } else { (64, 16) };
     let pipeline = pipeline(gpu, threads, run);
     let tile = threads * run * VECTOR_BYTES;
     let limits = gpu.device.limits();
@@ -77,21 +71,18 @@ pub fn on_gpu(gpu: &Gpu, bytes: usize) -> Entered<'_> {
 fn pipeline(gpu: &Gpu, threads: u64, run: u64) -> wgpu::ComputePipeline {
     let kernel = include_str!("copy.wgsl");
     let source = format!("const THREADS = {threads}u; const RUN = {run}u;\n{kernel}");
-    let module = gpu
-        .device
-        .create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("copy"),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
-    gpu.device
-        .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some("copy"),
-            layout: None,
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        })
+    let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some("copy"),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    });
+    gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some("copy"),
+        layout: None,
+        module: &module,
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    })
 }
 
 /// As much of the copy as one binding and one dispatch can hold.
@@ -105,8 +96,7 @@ impl Piece {
     fn new(gpu: &Gpu, pipeline: &wgpu::ComputePipeline, tiles: u64, tile: u64) -> Self {
         let bytes = tiles * tile;
         let (source, destination) = (gpu.storage(bytes), gpu.storage(bytes));
-        gpu.queue
-            .write_buffer(&source, bytes - 4, &MARK.to_ne_bytes());
+        gpu.queue.write_buffer(&source, bytes - 4, &MARK.to_ne_bytes());
         let entries = [(0, &source), (1, &destination)].map(|(binding, buffer)| {
             let resource = buffer.as_entire_binding();
             wgpu::BindGroupEntry { binding, resource }
@@ -116,10 +106,6 @@ impl Piece {
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries,
         });
-        Self {
-            tiles: tiles as u32,
-            destination,
-            bindings,
-        }
+        Self { tiles: tiles as u32, destination, bindings }
     }
 }

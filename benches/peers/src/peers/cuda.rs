@@ -35,14 +35,7 @@ impl Program {
         let toolkit = nvcc.with_file_name("..");
         let libraries = format!("-rpath={0}/lib64:{0}/lib", toolkit.display());
         let compiler = Command::new(nvcc)
-            .args([
-                "-O3",
-                "-arch=native",
-                "peers.cu",
-                "-o",
-                "peers",
-                "-lcusparse",
-            ])
+            .args(["-O3", "-arch=native", "peers.cu", "-o", "peers", "-lcusparse"])
             .args(["-Xlinker", &libraries])
             .current_dir(&folder)
             .stdout(std::io::stderr())

@@ -8,9 +8,8 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use crate::answer::Answer;
 use crate::trial::{self, Entered};
 
-const STORAGE: BufferUsages = BufferUsages::STORAGE
-    .union(BufferUsages::COPY_SRC)
-    .union(BufferUsages::COPY_DST);
+const STORAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
 pub struct Gpu {
     pub info: wgpu::AdapterInfo,
@@ -33,11 +32,7 @@ impl Gpu {
                 required_limits: adapter.limits(),
                 ..Default::default()
             }))?;
-        Ok(Self {
-            info: adapter.get_info(),
-            device,
-            queue,
-        })
+        Ok(Self { info: adapter.get_info(), device, queue })
     }
 
     pub fn is_hardware(&self) -> bool {
@@ -78,10 +73,8 @@ impl Gpu {
         interpret: impl Fn(Answer) -> Result<Answer> + 'a,
     ) -> Entered<'a> {
         let readable = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-        let staging: Vec<_> = outputs
-            .iter()
-            .map(|output| self.buffer(output.size(), readable))
-            .collect();
+        let staging: Vec<_> =
+            outputs.iter().map(|output| self.buffer(output.size(), readable)).collect();
         trial::reusing(
             self.encoder(),
             move |encoder| record(encoder),

@@ -91,11 +91,7 @@ fn serial_loop(work: &Work) -> Entered<'_> {
 }
 
 fn rdst(work: &Work) -> Entered<'_> {
-    sorting(
-        work,
-        |keys| keys.radix_sort_unstable(),
-        |pairs| pairs.radix_sort_unstable(),
-    )
+    sorting(work, |keys| keys.radix_sort_unstable(), |pairs| pairs.radix_sort_unstable())
 }
 
 fn voracious(work: &Work) -> Entered<'_> {
@@ -107,9 +103,7 @@ fn voracious(work: &Work) -> Entered<'_> {
 }
 
 fn sort_unstable(work: &Work) -> Entered<'_> {
-    sorting(work, <[u32]>::sort_unstable, |pairs| {
-        pairs.sort_unstable_by_key(|pair| pair.key)
-    })
+    sorting(work, <[u32]>::sort_unstable, |pairs| pairs.sort_unstable_by_key(|pair| pair.key))
 }
 
 fn faer(work: &Work) -> Entered<'_> {
@@ -135,19 +129,11 @@ fn faer(work: &Work) -> Entered<'_> {
             let triplet = |(row, column, value)| Triplet::new(row, column, value);
             let triplets: Vec<_> = triplets.entries().map(triplet).collect();
             trial::returning(
-                move || {
-                    Ok(SparseRowMat::try_new_from_triplets(
-                        rows, columns, &triplets,
-                    )?)
-                },
+                move || Ok(SparseRowMat::try_new_from_triplets(rows, columns, &triplets)?),
                 || Ok(()),
                 |matrix| {
                     let values = words(matrix.val().to_vec());
-                    Ok(vec![
-                        matrix.row_ptr().to_vec(),
-                        matrix.col_idx().to_vec(),
-                        values,
-                    ])
+                    Ok(vec![matrix.row_ptr().to_vec(), matrix.col_idx().to_vec(), values])
                 },
             )
         }

@@ -30,10 +30,7 @@ impl Lampshade {
 
     /// The items on the device, and room for as many.
     fn input_and_output<T: bytemuck::Pod>(&self, items: &[T]) -> (wgpu::Buffer, wgpu::Buffer) {
-        (
-            self.gpu.upload(items),
-            self.gpu.storage(size_of_val(items) as u64),
-        )
+        (self.gpu.upload(items), self.gpu.storage(size_of_val(items) as u64))
     }
 }
 

@@ -17,9 +17,7 @@ pub struct Massively {
 
 impl Massively {
     pub fn open() -> Self {
-        Self {
-            exec: Executor::new(WgpuDevice::DefaultDevice),
-        }
+        Self { exec: Executor::new(WgpuDevice::DefaultDevice) }
     }
 
     fn trial<'a, T: 'a>(
@@ -39,17 +37,11 @@ impl Contender for Massively {
         match work {
             Work::Axpy { x, y } => {
                 let (x, y) = (exec.to_device(x), exec.to_device(y));
-                self.trial(
-                    move || map(exec, zip2(x.slice(..), y.slice(..)), Axpy),
-                    floats,
-                )
+                self.trial(move || map(exec, zip2(x.slice(..), y.slice(..)), Axpy), floats)
             }
             Work::Fused { x, y } => {
                 let (x, y) = (exec.to_device(x), exec.to_device(y));
-                self.trial(
-                    move || map(exec, zip2(x.slice(..), y.slice(..)), Fused),
-                    floats,
-                )
+                self.trial(move || map(exec, zip2(x.slice(..), y.slice(..)), Fused), floats)
             }
             Work::Sum { x } => {
                 let x = exec.to_device(x);

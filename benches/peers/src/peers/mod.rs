@@ -101,9 +101,7 @@ fn gpu_libraries(gpu: &Gpu) -> Vec<(&'static str, Library)> {
 }
 
 fn cpu_libraries() -> Vec<(&'static str, Library)> {
-    let native = host::ALL
-        .iter()
-        .map(|&(name, peer)| library(name, || Ok(peer)));
+    let native = host::ALL.iter().map(|&(name, peer)| library(name, || Ok(peer)));
     native
         .chain(python("scipy", &["matvec", "assemble"]))
         .chain(python("awkward", &["sum_rows"]))

@@ -31,21 +31,12 @@ impl Numr {
     }
 
     fn upload<T: Element>(&self, items: &[T]) -> Result<Vector> {
-        Ok(Tensor::from_slice(
-            items,
-            &[items.len()],
-            self.client.device(),
-        )?)
+        Ok(Tensor::from_slice(items, &[items.len()], self.client.device())?)
     }
 
     /// Its sparse matrices take only 64-bit indices.
     fn indices(&self, indices: &[u32]) -> Result<Vector> {
-        self.upload(
-            &indices
-                .iter()
-                .map(|&index| i64::from(index))
-                .collect::<Vec<_>>(),
-        )
+        self.upload(&indices.iter().map(|&index| i64::from(index)).collect::<Vec<_>>())
     }
 
     fn trial<'a, T: 'a>(
@@ -112,11 +103,7 @@ fn floats(vector: &Vector) -> Result<Answer> {
 /// numr leaves duplicates side by side. They are added up here, outside its time.
 fn merged(matrix: &CsrData<WgpuRuntime>) -> Result<Answer> {
     let narrow = |indices: &Vector| -> Result<Vec<u32>> {
-        Ok(indices
-            .try_to_vec::<i64>()?
-            .into_iter()
-            .map(|index| index as u32)
-            .collect())
+        Ok(indices.try_to_vec::<i64>()?.into_iter().map(|index| index as u32).collect())
     };
     let matrix = Csr {
         shape: numr::sparse::SparseStorage::shape(matrix),

@@ -40,11 +40,7 @@ impl Worker {
         operations: &'static [&str],
         command: impl Fn() -> Result<Command> + 'static,
     ) -> Self {
-        Self {
-            operations,
-            command: Box::new(command),
-            process: RefCell::new(None),
-        }
+        Self { operations, command: Box::new(command), process: RefCell::new(None) }
     }
 
     fn ask<T: FromStr>(&self, request: &str) -> Result<T> {
@@ -52,10 +48,7 @@ impl Worker {
             Some(process) => process,
             None => Process::start((self.command)()?)?,
         };
-        writeln!(
-            process.child.stdin.as_ref().context("no pipe")?,
-            "{request}"
-        )?;
+        writeln!(process.child.stdin.as_ref().context("no pipe")?, "{request}")?;
         let reply = process.replies.recv_timeout(PATIENCE);
         let reply = reply.with_context(|| format!("no reply to `{request}`"))?;
         let value = reply.trim().parse().ok();
@@ -76,10 +69,7 @@ impl Contender for Worker {
             fs::write(folder.path().join(format!("in{index}")), bytes)?;
         }
         self.ask::<u8>(&format!("load {operation} {}", folder.path().display()))?;
-        Ok(Some(Box::new(Loaded {
-            worker: self,
-            folder,
-        })))
+        Ok(Some(Box::new(Loaded { worker: self, folder })))
     }
 }
 
@@ -112,16 +102,11 @@ struct Process {
 
 impl Process {
     fn start(mut command: Command) -> Result<Self> {
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let lines = BufReader::new(child.stdout.take().context("no pipe")?).lines();
         let (sender, replies) = mpsc::channel();
         std::thread::spawn(move || {
-            lines
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
+            lines.map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         Ok(Self { child, replies })
     }

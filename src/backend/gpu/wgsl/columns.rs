@@ -30,7 +30,9 @@ impl<'a> Columns<'a> {
             uses.resize(first + function.columns.len(), Uses::default());
             for (inst, is_stream) in function.insts.iter().zip(function.streams()) {
                 match inst.op {
-                    Op::Load(k) | Op::Store(k) if is_stream && role.quad => uses[first + k].streamed = true,
+                    Op::Load(k) | Op::Store(k) if is_stream && role.quad => {
+                        uses[first + k].streamed = true
+                    }
                     Op::Store(k) => uses[first + k].scattered = true,
                     _ => {}
                 }
@@ -46,20 +48,31 @@ impl<'a> Columns<'a> {
     }
 
     fn in_binding(&self, binding: usize) -> impl Iterator<Item = (&ColumnSpec, &Uses)> {
-        self.spec.columns.iter().zip(&self.uses).filter(move |(column, _)| column.binding == Some(binding))
+        self.spec
+            .columns
+            .iter()
+            .zip(&self.uses)
+            .filter(move |(column, _)| column.binding == Some(binding))
     }
 
     /// The unsigned type that a binding is an array of.
     fn unit(&self, binding: usize) -> Type {
-        if self.in_binding(binding).all(|(column, _)| column.ty.is_wide()) { Type::U64 } else { Type::U32 }
+        if self.in_binding(binding).all(|(column, _)| column.ty.is_wide()) {
+            Type::U64
+        } else {
+            Type::U32
+        }
     }
 
     /// Whether a binding is an array of `vec4`s. A store to one component may rewrite the whole
     /// vector, so then each vector must belong to one thread.
     fn is_vector(&self, binding: usize) -> bool {
-        let is_whole = |column: &ColumnSpec| column.is_aligned && column.ty.unsigned() == self.unit(binding);
+        let is_whole =
+            |column: &ColumnSpec| column.is_aligned && column.ty.unsigned() == self.unit(binding);
         self.in_binding(binding).any(|(column, uses)| uses.streamed && is_whole(column))
-            && self.in_binding(binding).all(|(column, uses)| !column.written || (is_whole(column) && !uses.scattered))
+            && self
+                .in_binding(binding)
+                .all(|(column, uses)| !column.written || (is_whole(column) && !uses.scattered))
     }
 
     pub fn define(&self, out: &mut String) {
@@ -67,10 +80,18 @@ impl<'a> Columns<'a> {
         for binding in 0..bindings {
             let access = if self.spec.writes(Some(binding)) { "read_write" } else { "read" };
             let unit = if self.is_vector(binding) { four } else { one }(self.unit(binding));
-            emit!(out, "@group(0) @binding({}) var<storage, {access}> data{binding}: array<{unit}>;", binding + 1);
+            emit!(
+                out,
+                "@group(0) @binding({}) var<storage, {access}> data{binding}: array<{unit}>;",
+                binding + 1
+            );
         }
         if self.spec.has_board {
-            emit!(out, "@group(0) @binding({}) var<storage, read_write> board: array<atomic<u32>>;", bindings + 1);
+            emit!(
+                out,
+                "@group(0) @binding({}) var<storage, read_write> board: array<atomic<u32>>;",
+                bindings + 1
+            );
         }
         out.push('\n');
 
@@ -78,16 +99,24 @@ impl<'a> Columns<'a> {
             match column.binding {
                 Some(binding) => self.define_single(out, c, binding),
                 None if column.written => {
-                    emit!(out, "fn store_{c}(i: u32, value: u32) {{ atomicStore(&status[{}], value); }}", self.offset(c));
+                    emit!(
+                        out,
+                        "fn store_{c}(i: u32, value: u32) {{ atomicStore(&status[{}], value); }}",
+                        self.offset(c)
+                    );
                 }
                 // `begin` reads each count once.
-                None => emit!(out, "var<private> count{c}: u32;\nfn load_{c}(i: u32) -> u32 {{ return count{c}; }}"),
+                None => emit!(
+                    out,
+                    "var<private> count{c}: u32;\nfn load_{c}(i: u32) -> u32 {{ return count{c}; }}"
+                ),
             }
             if self.uses[c].streamed {
                 self.define_quad(out, c);
             }
         }
-        let first_table = self.spec.columns.len() - usize::from(self.spec.is_counted) - self.spec.tables.len();
+        let first_table =
+            self.spec.columns.len() - usize::from(self.spec.is_counted) - self.spec.tables.len();
         for (c, name) in (first_table..).zip(&self.spec.tables) {
             if self.spec.columns[c].written {
                 emit!(out, "fn set_{name}(i: u32, value: u32) {{ store_{c}(i, value); }}");
@@ -100,7 +129,11 @@ impl<'a> Columns<'a> {
 
     fn define_single(&self, out: &mut String, c: usize, binding: usize) {
         let ColumnSpec { ty, written, is_contiguous, original, .. } = self.spec.columns[c];
-        let stride = if is_contiguous { String::new() } else { format!(" * {}", word(self.first_word + 2 * original + 1)) };
+        let stride = if is_contiguous {
+            String::new()
+        } else {
+            format!(" * {}", word(self.first_word + 2 * original + 1))
+        };
         let at = format!("let at = {} + i{stride};", self.offset(c));
         let unit = |at: &str| {
             if self.is_vector(binding) {
@@ -111,10 +144,16 @@ impl<'a> Columns<'a> {
         };
         let half = |k: usize| unit(&format!("(2u * at + {k}u)"));
         let (value, stores) = if ty.unsigned() == self.unit(binding) {
-            (scalar::from_bits(ty, &unit("at"), one), format!("{} = {};", unit("at"), scalar::to_bits(ty, "value", one)))
+            (
+                scalar::from_bits(ty, &unit("at"), one),
+                format!("{} = {};", unit("at"), scalar::to_bits(ty, "value", one)),
+            )
         } else {
             let words = scalar::to_words(ty, "value");
-            (scalar::from_words(ty, half), format!("{} = {}; {} = {};", half(0), words[0], half(1), words[1]))
+            (
+                scalar::from_words(ty, half),
+                format!("{} = {}; {} = {};", half(0), words[0], half(1), words[1]),
+            )
         };
         if written {
             emit!(out, "fn store_{c}(i: u32, value: {ty}) {{ {at} {stores} }}");
@@ -125,17 +164,31 @@ impl<'a> Columns<'a> {
 
     fn define_quad(&self, out: &mut String, c: usize) {
         let ColumnSpec { ty, written, binding, is_aligned, .. } = self.spec.columns[c];
-        let whole = binding.filter(|&binding| is_aligned && self.is_vector(binding) && ty.unsigned() == self.unit(binding));
+        let whole = binding.filter(|&binding| {
+            is_aligned && self.is_vector(binding) && ty.unsigned() == self.unit(binding)
+        });
         let vector = whole.map(|binding| format!("data{binding}[({} + i) >> 2u]", self.offset(c)));
         if !written {
-            let singly = || format!("vec4({})", list((0..4).map(|k| format!("load_{c}(min(i + {k}u, n - 1u))"))));
+            let singly = || {
+                format!(
+                    "vec4({})",
+                    list((0..4).map(|k| format!("load_{c}(min(i + {k}u, n - 1u))")))
+                )
+            };
             let values = vector.map_or_else(singly, |vector| scalar::from_bits(ty, &vector, four));
             return emit!(out, "fn load4_{c}(i: u32, n: u32) -> vec4<{ty}> {{ return {values}; }}");
         }
         emit!(out, "fn store4_{c}(i: u32, n: u32, values: vec4<{ty}>) {{");
         if let Some(vector) = vector {
-            emit!(out, "    if i + 4u <= n {{ {vector} = {}; return; }}", scalar::to_bits(ty, "values", four));
+            emit!(
+                out,
+                "    if i + 4u <= n {{ {vector} = {}; return; }}",
+                scalar::to_bits(ty, "values", four)
+            );
         }
-        emit!(out, "    for (var k = 0u; k < 4u && i + k < n; k++) {{ store_{c}(i + k, values[k]); }}\n}}");
+        emit!(
+            out,
+            "    for (var k = 0u; k < 4u && i + k < n; k++) {{ store_{c}(i + k, values[k]); }}\n}}"
+        );
     }
 }

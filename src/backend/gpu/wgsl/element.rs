@@ -11,7 +11,8 @@ fn field_type(ty: Type) -> Type {
 
 /// The element with these components.
 pub(super) fn join(types: &[Type], values: &[Value]) -> String {
-    let field = |(&ty, value)| if ty == Type::Bool { format!("u32({value})") } else { format!("{value}") };
+    let field =
+        |(&ty, value)| if ty == Type::Bool { format!("u32({value})") } else { format!("{value}") };
     format!("Element({})", list(types.iter().zip(values).map(field)))
 }
 
@@ -30,7 +31,10 @@ pub(super) fn define(out: &mut String, types: &[Type]) {
     emit!(out, "alias Words = array<u32, WORDS>;\n");
 
     let chosen = list(fields().map(|(k, _)| format!("select(b.c{k}, a.c{k}, first)")));
-    emit!(out, "fn choose(first: bool, a: Element, b: Element) -> Element {{ return Element({chosen}); }}");
+    emit!(
+        out,
+        "fn choose(first: bool, a: Element, b: Element) -> Element {{ return Element({chosen}); }}"
+    );
 
     let words = list(fields().flat_map(|(k, ty)| scalar::to_words(ty, &format!("element.c{k}"))));
     emit!(out, "fn to_words(element: Element) -> Words {{ return Words({words}); }}");

@@ -36,7 +36,8 @@ impl Writer<'_> {
 
     fn define_single(&self, out: &mut String, places: &[&str]) {
         let places = places.iter().map(|name| format!("{name}: u32"));
-        let params = list(places.chain(self.role.elements.iter().map(|name| format!("{name}: Element"))));
+        let params =
+            list(places.chain(self.role.elements.iter().map(|name| format!("{name}: Element"))));
         let (returns, result) = match self.role.returns {
             Returns::Nothing => ("", String::new()),
             Returns::Element => (" -> Element", format!(" {}", self.result())),
@@ -49,18 +50,32 @@ impl Writer<'_> {
 
     fn define_quad(&self, out: &mut String) {
         let has_result = self.role.returns == Returns::Element;
-        let elements: String = self.role.elements.iter().map(|name| format!(", {name}: Quad")).collect();
+        let elements: String =
+            self.role.elements.iter().map(|name| format!(", {name}: Quad")).collect();
         let returns = if has_result { " -> Quad" } else { "" };
         emit!(out, "fn {}4(i: u32, n: u32{elements}){returns} {{", self.role.name);
         emit!(out, "    let first = clamp_quad(i, n);");
         if self.function.uses(Op::Row) {
             emit!(out, "    let rows = rows4(i, n);");
         }
-        let streams = || self.function.insts.iter().zip(self.function.streams()).enumerate().filter(|(_, (_, is))| *is);
+        let streams = || {
+            self.function
+                .insts
+                .iter()
+                .zip(self.function.streams())
+                .enumerate()
+                .filter(|(_, (_, is))| *is)
+        };
         for (k, (inst, _)) in streams() {
             match inst.op {
-                Op::Load(c) => emit!(out, "    let stream{k} = load4_{}(first, n);", self.first_column + c),
-                _ => emit!(out, "    var stream{k}: vec4<{}>;", self.function.type_of(inst.operands[1])),
+                Op::Load(c) => {
+                    emit!(out, "    let stream{k} = load4_{}(first, n);", self.first_column + c)
+                }
+                _ => emit!(
+                    out,
+                    "    var stream{k}: vec4<{}>;",
+                    self.function.type_of(inst.operands[1])
+                ),
             }
         }
         if has_result {
@@ -71,7 +86,11 @@ impl Writer<'_> {
         self.body(out, Form::Quad);
         if has_result {
             let element = self.result();
-            let result = if self.has_identity { format!("choose(live, {element}, identity())") } else { element };
+            let result = if self.has_identity {
+                format!("choose(live, {element}, identity())")
+            } else {
+                element
+            };
             emit!(out, "        result[k] = {result};");
         }
         emit!(out, "    }}");
@@ -89,7 +108,9 @@ impl Writer<'_> {
 
     fn body(&self, out: &mut String, form: Form) {
         let mut depth = if form == Form::Quad { 2 } else { 1 };
-        for (k, (inst, is_stream)) in self.function.insts.iter().zip(self.function.streams()).enumerate() {
+        for (k, (inst, is_stream)) in
+            self.function.insts.iter().zip(self.function.streams()).enumerate()
+        {
             depth -= usize::from(inst.op == Op::End);
             let stream = (is_stream && form == Form::Quad).then(|| format!("stream{k}"));
             let statement = match (inst.op, inst.ty) {
@@ -146,7 +167,10 @@ impl Writer<'_> {
                 if form == Form::Quad { format!("if live {{ {store} }}") } else { store }
             }
             (Op::Check, [holds, fault @ ..], _) => {
-                format!("if {live} & !{holds} {{ raise({}); }}", list(fault.iter().map(Value::to_string)))
+                format!(
+                    "if {live} & !{holds} {{ raise({}); }}",
+                    list(fault.iter().map(Value::to_string))
+                )
             }
             (Op::Set, [var, value], _) => format!("{var} = {value};"),
             (Op::If, [condition], _) => format!("if {condition} {{"),

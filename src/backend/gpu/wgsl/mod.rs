@@ -40,7 +40,8 @@ pub(super) fn generate(spec: &Spec) -> String {
     for (name, value) in &constants {
         emit!(out, "const {name} = {value}u;");
     }
-    let commutes = spec.functions.iter().any(|(role, f)| *role == Role::COMBINE && f.as_builtins().is_some());
+    let commutes =
+        spec.functions.iter().any(|(role, f)| *role == Role::COMBINE && f.as_builtins().is_some());
     emit!(out, "const COMMUTES = {commutes};");
     emit!(out, "const USES_ROW = {};\n", spec.functions.iter().any(|(_, f)| f.uses(Op::Row)));
     emit!(out, "{}", include_str!("../../../../shaders/prelude.wgsl"));
@@ -53,7 +54,15 @@ pub(super) fn generate(spec: &Spec) -> String {
     let mut first_column = 0;
     for (k, (role, function)) in spec.functions.iter().enumerate() {
         let first_word = function_words(k);
-        function::Writer { role, function, element: &element, has_identity, first_word, first_column }.define(&mut out);
+        function::Writer {
+            role,
+            function,
+            element: &element,
+            has_identity,
+            first_word,
+            first_column,
+        }
+        .define(&mut out);
         first_column += function.columns.len();
     }
 

@@ -31,12 +31,20 @@ pub(super) fn four(ty: Type) -> String {
 /// `value` as one or two `u32`s, the low one first.
 pub(super) fn to_words(ty: Type, value: &str) -> Vec<String> {
     let bits = to_bits(ty, value, one);
-    if ty.is_wide() { vec![format!("u32({bits})"), format!("u32({bits} >> 32u)")] } else { vec![bits] }
+    if ty.is_wide() {
+        vec![format!("u32({bits})"), format!("u32({bits} >> 32u)")]
+    } else {
+        vec![bits]
+    }
 }
 
 /// The inverse of [`to_words`].
 pub(super) fn from_words(ty: Type, word: impl Fn(usize) -> String) -> String {
-    let bits = if ty.is_wide() { format!("u64({}) | (u64({}) << 32u)", word(0), word(1)) } else { word(0) };
+    let bits = if ty.is_wide() {
+        format!("u64({}) | (u64({}) << 32u)", word(0), word(1))
+    } else {
+        word(0)
+    };
     from_bits(ty, &bits, one)
 }
 
@@ -47,8 +55,12 @@ pub(super) fn literal(ty: Type, bits: u64) -> String {
         Type::U32 => format!("{bits}u"),
         Type::U64 => format!("{bits}lu"),
         Type::I32 => format!("i32({})", ty.show(bits)),
-        Type::F32 if bits == 0 || f32::from_bits(word(0)).is_normal() => format!("{}f", ty.show(bits)),
-        Type::F64 if bits == 0 || f64::from_bits(bits).is_normal() => format!("{}lf", ty.show(bits)),
+        Type::F32 if bits == 0 || f32::from_bits(word(0)).is_normal() => {
+            format!("{}f", ty.show(bits))
+        }
+        Type::F64 if bits == 0 || f64::from_bits(bits).is_normal() => {
+            format!("{}lf", ty.show(bits))
+        }
         // WGSL has no way to write the rest.
         _ => from_words(ty, |k| format!("{:#x}u | params.zero", word(k))),
     }

@@ -11,19 +11,34 @@ pub(super) fn define(out: &mut String, spec: &Spec, columns: &Columns<'_>, first
     let status = spec.status;
     let is_atomic = spec.writes(None);
     if status.is_bound {
-        let (access, unit) = if is_atomic { ("read_write", "atomic<u32>") } else { ("read", "u32") };
-        emit!(out, "@group(0) @binding({}) var<storage, {access}> status: array<{unit}>;", spec.storage().count());
+        let (access, unit) =
+            if is_atomic { ("read_write", "atomic<u32>") } else { ("read", "u32") };
+        emit!(
+            out,
+            "@group(0) @binding({}) var<storage, {access}> status: array<{unit}>;",
+            spec.storage().count()
+        );
     }
     if status.is_owned {
         emit!(out, "const RECORD_WORDS = {RECORD_WORDS}u;");
-        emit!(out, "fn own_record() -> u32 {{ return {}; }}\n", word(first_word + status.inherited));
+        emit!(
+            out,
+            "fn own_record() -> u32 {{ return {}; }}\n",
+            word(first_word + status.inherited)
+        );
         emit!(out, "{}", include_str!("../../../../shaders/faults.wgsl"));
     } else {
         emit!(out, "fn end() {{}}");
     }
 
-    let read = |at: &str| if is_atomic { format!("atomicLoad(&status[{at}])") } else { format!("status[{at}]") };
-    let counts = spec.columns.iter().enumerate().filter(|(_, column)| column.binding.is_none() && !column.written);
+    let read = |at: &str| {
+        if is_atomic { format!("atomicLoad(&status[{at}])") } else { format!("status[{at}]") }
+    };
+    let counts = spec
+        .columns
+        .iter()
+        .enumerate()
+        .filter(|(_, column)| column.binding.is_none() && !column.written);
     let counts: Vec<usize> = counts.map(|(c, _)| c).collect();
     let sources = (first_word..first_word + status.inherited).map(word);
     let mut reads: Vec<String> = counts.iter().map(|&c| read(&columns.offset(c))).collect();
@@ -45,7 +60,11 @@ pub(super) fn define(out: &mut String, spec: &Spec, columns: &Columns<'_>, first
         emit!(out, "    count{c} = seen[{k}];");
     }
     for (k, source) in (counts.len()..).zip(sources) {
-        let inherit = if status.is_owned { format!("if thread == 0u {{ inherit({source}); }} ") } else { String::new() };
+        let inherit = if status.is_owned {
+            format!("if thread == 0u {{ inherit({source}); }} ")
+        } else {
+            String::new()
+        };
         emit!(out, "    if seen[{k}] != 0u {{ {inherit}return 0u; }}");
     }
     if spec.is_counted {

@@ -11,7 +11,8 @@ static MATHS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
         let forms = if paragraph.contains("FLOAT") { &FLOATS[..] } else { &FLOATS[..1] };
         for form in forms {
             let names = ["FLOAT", "BITS", "MANTISSA", "WIDTH"].into_iter().zip(form);
-            let text = names.fold(paragraph.to_owned(), |text, (name, value)| text.replace(name, value));
+            let text =
+                names.fold(paragraph.to_owned(), |text, (name, value)| text.replace(name, value));
             let signature = text.lines().find_map(|line| line.strip_prefix("fn "));
             let call = signature.and_then(|signature| signature.split_inclusive('(').next());
             functions.extend(call.map(str::to_owned).zip(Some(text.clone())));
