@@ -4,7 +4,8 @@
 // finishes later. It hands those over as its head and its tail, for a scan over tiles to join.
 //
 // Requires: input(i, row), input4(i, n), output(row, total), head(tile, part), tail(tile, part);
-// offset(row), row_ends(block), block_row(block), tile_row(tile), tile_item(tile), tile_kind(tile).
+// offset(row), row_ends(block), block_row(block), ending_row(slot), tile_row(tile), tile_item(tile),
+// tile_kind(tile); SHORT_ROWS, IS_SHORT, HAS_EMPTY_ROWS.
 
 struct Span {
     tile: u32,
@@ -60,9 +61,8 @@ fn finish_empty_rows(span: Span, thread: u32) {
 
 // The adjacent items that a thread takes in one round.
 struct Run {
-    first: u32,
-    // The row of its first item, unless empty rows come before that.
-    row: u32,
+    // The first row to end in it or, if the tile has empty rows, the slot that holds that row.
+    slot: u32,
     // A bit for each item that ends a row.
     ends: u32,
     // Those, and a bit for the last item of the tile before.
@@ -76,9 +76,11 @@ fn load_run(span: Span, i: u32) -> Run {
         run.quads[q] = input4(i + 4u * q, span.end_item);
     }
     let block = min(i, span.end_item) / 32u;
-    let ends = row_ends(block) & ~bits_below(span.first_item, 32u * block);
-    run.first = i;
-    run.row = max(block_row(block), span.first_row) + countOneBits(ends & bits_below(i, 32u * block));
+    let all_ends = row_ends(block);
+    let ends = all_ends & ~bits_below(span.first_item, 32u * block);
+    let first_slot = block_row(block) + countOneBits(all_ends ^ ends);
+    let first_row = select(max(first_slot, span.first_row), first_slot, (span.kind & HAS_EMPTY_ROWS) != 0u);
+    run.slot = first_row + countOneBits(ends & bits_below(i, 32u * block));
     run.ends = (ends >> (i % 32u)) & bits_below(min(span.end_item, i + RUN), i);
     run.cuts = run.ends | bits_below(span.first_item, i);
     return run;
@@ -99,16 +101,16 @@ fn rest_of(run: Run) -> Element {
 // Finishes the rows that end in a run. The first began with `before`, and is held if `hold`.
 fn finish_run(span: Span, run: Run, before: Element, hold: bool) {
     var total = before;
-    var row = run.row;
+    var slot = run.slot;
     var is_held = hold;
     for (var q = 0u; q < QUADS; q++) { // unrolled
         for (var k = 0u; k < 4u; k++) { // unrolled
             let bit = 1u << (4u * q + k);
             total = combine(total, run.quads[q][k]);
             if (run.ends & bit) != 0u {
-                let item = run.first + 4u * q + k;
-                if (span.kind & HAS_EMPTY_ROWS) != 0u && offset(row + 1u) <= item {
-                    row = search_rows(item, row + 1u, block_row(item / 32u + 1u));
+                var row = slot;
+                if (span.kind & HAS_EMPTY_ROWS) != 0u {
+                    row = ending_row(slot);
                 }
                 held = choose(is_held, total, held);
                 held_row = select(held_row, row, is_held);
@@ -116,7 +118,7 @@ fn finish_run(span: Span, run: Run, before: Element, hold: bool) {
                     output(row, total);
                 }
                 is_held = false;
-                row += 1u;
+                slot += 1u;
             }
             total = choose((run.cuts & bit) != 0u, identity(), total);
         }

@@ -1,5 +1,6 @@
 //! Work recorded as data, and its submission.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering;
 
 use parking_lot::MutexGuard;
@@ -11,10 +12,11 @@ use crate::backend::{Allocate, Buffer};
 use crate::{Error, Result};
 
 /// The size of the arena for a batch's parameters.
-const ARENA_BYTES: u64 = 64 << 10;
-/// A batch is submitted once it has this many steps, so that the device works while the host
-/// records. Each submission leaves a card idle for tens of microseconds.
-const FULL_STEPS: usize = 64;
+const ARENA_BYTES: u64 = 128 << 10;
+/// A batch is submitted once it has enough steps, so that the device works while the host records.
+/// After a read the device is soon idle, so the first batch is short. Each submission leaves a card
+/// idle for tens of microseconds, so later ones double.
+const FULL_STEPS: RangeInclusive<usize> = 8..=128;
 /// Uploads are staged until the next submission, so this bounds the memory that they hold.
 const FULL_UPLOADS: u64 = 64 << 20;
 
@@ -30,6 +32,7 @@ pub(super) type Place = (wgpu::Buffer, u64);
 pub(super) struct Batch {
     number: u64,
     pub steps: Vec<Step>,
+    full_steps: usize,
     params: Vec<u32>,
     uploaded: u64,
     pub arena: wgpu::Buffer,
@@ -43,6 +46,7 @@ impl Batch {
         Ok(Self {
             number: 1,
             steps: Vec::new(),
+            full_steps: *FULL_STEPS.start(),
             params: Vec::new(),
             uploaded: 0,
             arena: create_buffer(device, ARENA_BYTES, Usage::UNIFORM | Usage::COPY_DST)?,
@@ -69,6 +73,10 @@ impl Batch {
         self.params.resize(start, 0);
         self.params.extend(words);
         4 * start as u64
+    }
+
+    pub fn expect_idle(&mut self) {
+        self.full_steps = *FULL_STEPS.start();
     }
 
     fn encode(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -103,15 +111,15 @@ fn status_buffer(device: &wgpu::Device, bytes: u64) -> Result<wgpu::Buffer> {
 impl Gpu {
     /// The most bytes of parameters that one kernel can have.
     pub(super) fn param_limit(&self) -> u64 {
-        self.limits.max_uniform_buffer_binding_size.min(ARENA_BYTES / 2)
+        self.limits.max_uniform_buffer_binding_size.min(ARENA_BYTES / 4)
     }
 
     /// The open batch, with room for a kernel's parameters and for every status record so far.
     pub(super) fn batch(&self) -> Result<MutexGuard<'_, Batch>> {
         let mut batch = self.batch.lock();
-        let is_full = batch.steps.len() >= FULL_STEPS
+        let is_full = batch.steps.len() >= batch.full_steps
             || batch.uploaded >= FULL_UPLOADS
-            || 4 * batch.params.len() as u64 >= ARENA_BYTES / 4;
+            || 4 * batch.params.len() as u64 >= ARENA_BYTES / 2;
         let needed = self.records.bytes();
         if needed > batch.status.size() {
             let grown = status_buffer(&self.device, needed.next_power_of_two())?;
@@ -120,6 +128,7 @@ impl Gpu {
             self.submit(&mut batch)?;
             batch.status = grown;
         } else if is_full {
+            batch.full_steps = (2 * batch.full_steps).min(*FULL_STEPS.end());
             self.submit(&mut batch)?;
         }
         Ok(batch)

@@ -88,11 +88,12 @@ impl Gpu {
             let board =
                 self.buffer(4 * (u64::from(BOARD_START) + u64::from(tiles) * u64::from(stride)))?;
             self.zero(&board)?;
-            let launch = launch(Skeleton::ScanLookBack)
-                .constant("PATIENCE", self.tuning.patience)
-                .constant("TICKETS", self.tuning.tickets.into())
-                .constant("BOARD_START", BOARD_START)
-                .constant("BOARD_STRIDE", stride);
+            let launch = launch(Skeleton::ScanLookBack).constants([
+                ("PATIENCE", self.tuning.patience),
+                ("TICKETS", self.tuning.tickets.into()),
+                ("BOARD_START", BOARD_START),
+                ("BOARD_STRIDE", stride),
+            ]);
             self.launch(Launch { board: Some(&board), ..launch })
         }
     }

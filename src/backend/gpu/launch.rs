@@ -55,8 +55,8 @@ impl<'a> Launch<'a> {
         Self { groups: count.div_ceil(self.shape.threads), setting: count, ..self }
     }
 
-    pub fn constant(mut self, name: &'static str, value: u32) -> Self {
-        self.constants.push((name, value));
+    pub fn constants<const N: usize>(mut self, constants: [(&'static str, u32); N]) -> Self {
+        self.constants.extend(constants);
         self
     }
 

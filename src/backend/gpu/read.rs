@@ -83,6 +83,7 @@ impl Gpu {
             let stage = |(from, bytes)| self.stage(&mut batch, from, bytes);
             let staged = copies.0.into_iter().map(stage).collect::<Result<Vec<_>>>()?;
             let submission = self.submit(&mut batch)?;
+            batch.expect_idle();
             let mapped = try_join_all(staged.into_iter().map(|staging| map(&self.device, staging)));
             Ok(Pending::after(Some(submission), async move {
                 let mapped = mapped.await?;

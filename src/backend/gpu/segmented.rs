@@ -17,6 +17,7 @@ struct Partition {
     tiles: u32,
     row_ends: Column,
     block_row: Column,
+    ending_row: Column,
     tile_row: Column,
     tile_item: Column,
     tile_kind: Column,
@@ -29,6 +30,7 @@ impl Partition {
             .reads("offset", &segments.offsets)
             .reads("row_ends", &self.row_ends)
             .reads("block_row", &self.block_row)
+            .reads("ending_row", &self.ending_row)
     }
 }
 
@@ -59,7 +61,7 @@ impl Gpu {
             .reads("tile_row", &partition.tile_row)
             .reads("tile_item", &partition.tile_item)
             .reads("tile_kind", &partition.tile_kind)
-            .constant("SHORT_ROWS", self.tuning.short_rows)
+            .constants(self.tile_kinds())
             .monoid(&fold.monoid)
             .function(Role::ROW_INPUT, &fold.input)
             .function(Role::OUTPUT, &fold.output)
@@ -75,6 +77,11 @@ impl Gpu {
         Ok(())
     }
 
+    /// What the skeletons need to tell the kinds of tile apart.
+    fn tile_kinds(&self) -> [(&'static str, u32); 3] {
+        [("SHORT_ROWS", self.tuning.short_rows), ("IS_SHORT", 1), ("HAS_EMPTY_ROWS", 2)]
+    }
+
     fn partition(&self, segments: &Segments, shape: Shape) -> Result<Partition> {
         let Partitions(known) = &mut *segments.partitions.lock();
         if let Some((_, partition)) = known.iter().find(|(known, _)| *known == shape) {
@@ -83,11 +90,14 @@ impl Gpu {
         let steps = shape.tile() - 4 * shape.quads;
         let tiles = (segments.rows.capacity + segments.items.capacity).div_ceil(steps).max(1);
         let (blocks, cuts) = (segments.items.capacity / 32 + 2, tiles + 1);
-        let all = self.column(Type::U32, 2 * blocks + 3 * cuts)?;
+        let words =
+            2 * u64::from(blocks) + 3 * u64::from(cuts) + u64::from(segments.rows.capacity) + 1;
+        let all = self.column(Type::U32, Extent::try_new(words)?.capacity)?;
         let partition = Partition {
             tiles,
             row_ends: all.view(0, 1),
             block_row: all.view(blocks, 1),
+            ending_row: all.view(2 * blocks + 3 * cuts, 1),
             tile_row: all.view(2 * blocks, 3),
             tile_item: all.view(2 * blocks + 1, 3),
             tile_kind: all.view(2 * blocks + 2, 3),
@@ -100,10 +110,13 @@ impl Gpu {
         };
         let items = launch(Skeleton::PartitionItems, blocks);
         self.launch(
-            items.writes("row_ends", &partition.row_ends).writes("block_row", &partition.block_row),
+            items
+                .writes("row_ends", &partition.row_ends)
+                .writes("block_row", &partition.block_row)
+                .writes("ending_row", &partition.ending_row),
         )?;
         let cut = launch(Skeleton::PartitionTiles, cuts)
-            .constant("SHORT_ROWS", self.tuning.short_rows)
+            .constants(self.tile_kinds())
             .reads("row_ends", &partition.row_ends)
             .writes("tile_row", &partition.tile_row)
             .writes("tile_item", &partition.tile_item)

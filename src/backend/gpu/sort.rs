@@ -36,8 +36,7 @@ impl Gpu {
         {
             let launch = |skeleton, input| {
                 let launch = Launch::new(skeleton, plan.shape, extent)
-                    .constant("DIGIT_BITS", plan.digit_bits)
-                    .constant("RADIX", 1 << plan.digit_bits)
+                    .constants([("DIGIT_BITS", plan.digit_bits), ("RADIX", 1 << plan.digit_bits)])
                     .function(input, &pass.input)
                     .function(Role::DIGIT, &pass.digit);
                 if plan.by_ballot { launch } else { launch.threads(plan.stretches) }
