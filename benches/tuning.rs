@@ -199,7 +199,7 @@ fn lengths(mix: &str, n: usize) -> Outcome<Vec<u32>> {
             "powerlaw" | "giant" if lengths.is_empty() => {
                 left / if mix == "giant" { 2 } else { 16 }
             }
-            "powerlaw" => (1.0 - rng.f64()).powf(-0.9) as u32 - 1,
+            "powerlaw" => (2.6 * (1.0 - rng.f64()).powf(-0.8)) as u32,
             "giant" => rng.u32(1..8),
             "empty" => u32::from(rng.u8(..100) == 0) * rng.u32(1..800),
             _ => return Err(format!("found the case {mix}, expected one of {CASES}").into()),

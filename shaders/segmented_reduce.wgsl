@@ -65,7 +65,7 @@ struct Run {
     slot: u32,
     // A bit for each item that ends a row.
     ends: u32,
-    // Those, and a bit for the last item of the tile before.
+    // Those, and a bit for each item of the tile before.
     cuts: u32,
     quads: array<Quad, QUADS>,
 }
@@ -98,26 +98,38 @@ fn rest_of(run: Run) -> Element {
     return rest;
 }
 
-// Finishes the rows that end in a run. The first began with `before`, and is held if `hold`.
-fn finish_run(span: Span, run: Run, before: Element, hold: bool) {
+fn row_in(slot: u32, has_empty_rows: bool) -> u32 {
+    if has_empty_rows {
+        return ending_row(slot);
+    }
+    return slot;
+}
+
+// Takes the first row that ends in a run out of it, and holds it.
+fn hold_first_row(run: ptr<function, Run>, before: Element, has_empty_rows: bool) {
+    let later_ends = (*run).ends & ((*run).ends - 1u);
+    let first_row = ((*run).ends ^ ((*run).ends - 1u)) & ~((*run).cuts ^ (*run).ends);
+    held = before;
+    for (var q = 0u; q < QUADS; q++) { // unrolled
+        for (var k = 0u; k < 4u; k++) { // unrolled
+            held = choose((first_row & (1u << (4u * q + k))) != 0u, combine(held, (*run).quads[q][k]), held);
+        }
+    }
+    held_row = row_in((*run).slot, has_empty_rows);
+    (*run).slot += 1u;
+    (*run).ends = later_ends;
+}
+
+// Finishes the rows that end in a run, the first of which began with `before`.
+fn finish_run(run: Run, before: Element, has_empty_rows: bool) {
     var total = before;
     var slot = run.slot;
-    var is_held = hold;
     for (var q = 0u; q < QUADS; q++) { // unrolled
         for (var k = 0u; k < 4u; k++) { // unrolled
             let bit = 1u << (4u * q + k);
             total = combine(total, run.quads[q][k]);
             if (run.ends & bit) != 0u {
-                var row = slot;
-                if (span.kind & HAS_EMPTY_ROWS) != 0u {
-                    row = ending_row(slot);
-                }
-                held = choose(is_held, total, held);
-                held_row = select(held_row, row, is_held);
-                if !is_held {
-                    output(row, total);
-                }
-                is_held = false;
+                output(row_in(slot, has_empty_rows), total);
                 slot += 1u;
             }
             total = choose((run.cuts & bit) != 0u, identity(), total);
@@ -128,13 +140,14 @@ fn finish_run(span: Span, run: Run, before: Element, hold: bool) {
 // Threads share the items equally, whatever the rows.
 fn reduce_any_rows(span: Span, thread: u32) {
     let base = span.first_item & ~(RUN - 1u);
+    let has_empty_rows = (span.kind & HAS_EMPTY_ROWS) != 0u;
     var open = identity();
     var has_end = false;
     for (var round = 0u; round < ROUNDS; round++) {
         if base + (team * ROUNDS + round) * team_size() * RUN >= span.end_item {
             break;
         }
-        let run = load_run(span, base + run_start(round));
+        var run = load_run(span, base + run_start(round));
 
         // A scan across the team, which starts afresh at each lane with a row end.
         let earlier_end = last_flagged(run.ends != 0u, lane);
@@ -142,12 +155,17 @@ fn reduce_any_rows(span: Span, thread: u32) {
         let rest = team_scan(rest_of(run), max(restart, 1u) - 1u);
         let scanned = combine(choose(restart == 0u, open, identity()), rest);
         let before = from_below(scanned, 1u, 0u, open);
-        let hold = !has_end && earlier_end == 0u;
+        if run.ends != 0u && !has_end && earlier_end == 0u {
+            hold_first_row(&run, before, has_empty_rows);
+        }
         open = of_last_lane(scanned);
         has_end |= word_of_lane(restart, team_size() - 1u) != 0u;
 
-        if run.ends != 0u {
-            finish_run(span, run, before, hold);
+        // Each case gets code of its own, with no test at each row.
+        if run.ends != 0u && has_empty_rows {
+            finish_run(run, before, true);
+        } else if run.ends != 0u {
+            finish_run(run, before, false);
         }
     }
 
