@@ -52,10 +52,6 @@ impl<T: Element> Array<T> {
     }
 
     /// The number of items. It is ready at once, unless it comes from a [`filter`](Self::filter).
-    #[expect(
-        clippy::len_without_is_empty,
-        reason = "that would be a second wait for the same answer"
-    )]
     pub fn len(&self) -> Pending<usize> {
         Pending::try_start(|| Ok(self.flat()?.read_len()))
     }

@@ -43,7 +43,8 @@ fn check_rows(device: &Device, lengths: &[u32]) -> Outcome {
 }
 
 fn any_mix_of_lengths(device: &Device) -> Outcome {
-    let mixes: [(usize, fn(&mut Rng) -> u32); 7] = [
+    type Length = fn(&mut Rng) -> u32;
+    let mixes: [(usize, Length); 7] = [
         (9000, |_| 4),
         (9000, |rng| rng.u32(..8)),
         (2000, |rng| rng.u32(..70)),

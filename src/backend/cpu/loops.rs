@@ -58,31 +58,14 @@ impl Meaning for Elementwise {
 pub(super) fn cast(from: Type, to: Type) -> Loop {
     macro_rules! by_type {
         ($ty:expr, $lane:ident => $body:expr) => {
+            by_type!($ty, $lane, $body, Bool u32, U32 u32, I32 i32, F32 f32, U64 u64, I64 i64, F64 f64)
+        };
+        ($ty:expr, $lane:ident, $body:expr, $($variant:ident $rust:ty),*) => {
             match $ty {
-                Type::Bool | Type::U32 => {
-                    type $lane = u32;
+                $(Type::$variant => {
+                    type $lane = $rust;
                     $body
-                }
-                Type::I32 => {
-                    type $lane = i32;
-                    $body
-                }
-                Type::F32 => {
-                    type $lane = f32;
-                    $body
-                }
-                Type::U64 => {
-                    type $lane = u64;
-                    $body
-                }
-                Type::I64 => {
-                    type $lane = i64;
-                    $body
-                }
-                Type::F64 => {
-                    type $lane = f64;
-                    $body
-                }
+                })*
             }
         };
     }

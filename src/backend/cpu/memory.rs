@@ -85,6 +85,18 @@ impl<'a> Cells<'a> {
         self.len * self.size >= HUGE_BYTES
     }
 
+    /// Zeroes these values, which brings them into the cache much faster than a scatter would.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else is using them.
+    pub unsafe fn warm(&self, items: &Range<usize>) {
+        if let Some(stretch) = self.stretch(items) {
+            // SAFETY: the stretch is inside the buffer, and the caller's to write.
+            unsafe { stretch.write_bytes(0, items.len() * self.size) };
+        }
+    }
+
     /// Stores each value that is wanted at its index, if that is inside the buffer.
     ///
     /// # Safety

@@ -79,6 +79,10 @@ impl Pass<'_> {
                 .for_each(|counts| next += std::mem::replace(&mut counts[digit], next));
         }
 
+        if parts == 1 {
+            // SAFETY: these places are this bucket's alone, and hold nothing that is still needed.
+            self.output.iter().for_each(|column| unsafe { Cells::new(column).warm(&items) });
+        }
         spread(parts, machines, |(input, digit), part| {
             let mut cursors = vec![cursors[part]; self.output.len()];
             for block in part_blocks(part) {
