@@ -20,8 +20,9 @@ fn main(group: Group, @builtin(local_invocation_index) thread: u32) {
     for (var d = 0u; d < RADIX; d++) {
         counters[d * THREADS + thread] = first_count(d * stretches + stretch);
     }
-    let stop = min(n, (stretch + 1u) * THREAD_ITEMS);
-    for (var i = stretch * THREAD_ITEMS; i < stop; i += 4u) {
+    let length = 4u * ((params.capacity + 4u * stretches - 1u) / (4u * stretches));
+    let stop = min(n, (stretch + 1u) * length);
+    for (var i = stretch * length; i < stop; i += 4u) {
         let quad = input4(i, n);
         for (var k = 0u; k < 4u; k++) { // unrolled
             if i + k < stop {

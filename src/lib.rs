@@ -1,4 +1,9 @@
-#![doc = include_str!("../README.md")]
+//! Flat, ragged and sparse arrays on any GPU, with kernels written as Rust closures.
+//!
+//! Open a [`Device`], and put an [`Array`], a [`Ragged`] array or a [`Sparse`] matrix on it.
+//! Closures work on [`Expr`] values, and answers come back as a [`Pending`].
+//!
+#![doc = include_str!("../docs/guide.md")]
 
 mod array;
 mod backend;
@@ -23,7 +28,7 @@ pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarTyp
 pub use trace::{Max, Min, Operator, Product, Sum, operator};
 pub use {ndarray, wgpu};
 
-/// The snippets in the manual run as tests.
+/// The README's snippet runs as a test.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/guide.md")]
-struct Guide;
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -174,6 +174,10 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
                 let (mut vectors, mut halves) =
                     ([[identity; WIDTH]; BATCH], [identity; BATCH * WIDTH / 2]);
                 for (ends, out) in ends.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
+                    if ends.last() == Some(&start) {
+                        out[..ends.len()].fill(identity);
+                        continue;
+                    }
                     for (vector, &end) in vectors.iter_mut().zip(ends) {
                         self.fold_to_vector(
                             identity,

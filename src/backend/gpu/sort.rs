@@ -98,7 +98,9 @@ impl Gpu {
         let digit_bits =
             self.digit_bits(shape.threads, self.limits.max_compute_workgroup_storage_size - 64);
         self.check_workgroup_memory((4 * shape.threads) << digit_bits)?;
-        let stretches = extent.capacity.div_ceil(shape.thread_items()).max(1);
+        // A short input still keeps a workgroup busy, with stretches at least as long as their counters.
+        let busy = (extent.capacity >> digit_bits).clamp(1, shape.threads);
+        let stretches = extent.capacity.div_ceil(shape.thread_items()).max(busy);
         Ok(Plan { by_ballot: false, shape, digit_bits, stretches })
     }
 }
