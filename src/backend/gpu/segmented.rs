@@ -17,7 +17,6 @@ struct Partition {
     tiles: u32,
     row_ends: Column,
     block_row: Column,
-    ending_row: Column,
     tile_row: Column,
     tile_item: Column,
     tile_kind: Column,
@@ -30,7 +29,6 @@ impl Partition {
             .reads("offset", &segments.offsets)
             .reads("row_ends", &self.row_ends)
             .reads("block_row", &self.block_row)
-            .reads("ending_row", &self.ending_row)
     }
 }
 
@@ -61,7 +59,7 @@ impl Gpu {
             .reads("tile_row", &partition.tile_row)
             .reads("tile_item", &partition.tile_item)
             .reads("tile_kind", &partition.tile_kind)
-            .constants(self.tile_kinds())
+            .constants([("SHORT_ROWS", self.tuning.short_rows)])
             .monoid(&fold.monoid)
             .function(Role::ROW_INPUT, &fold.input)
             .function(Role::OUTPUT, &fold.output)
@@ -77,11 +75,6 @@ impl Gpu {
         Ok(())
     }
 
-    /// What the skeletons need to tell the kinds of tile apart.
-    fn tile_kinds(&self) -> [(&'static str, u32); 3] {
-        [("SHORT_ROWS", self.tuning.short_rows), ("IS_SHORT", 1), ("HAS_EMPTY_ROWS", 2)]
-    }
-
     fn partition(&self, segments: &Segments, shape: Shape) -> Result<Partition> {
         let Partitions(known) = &mut *segments.partitions.lock();
         if let Some((_, partition)) = known.iter().find(|(known, _)| *known == shape) {
@@ -90,14 +83,11 @@ impl Gpu {
         let steps = shape.tile() - 4 * shape.quads;
         let tiles = (segments.rows.capacity + segments.items.capacity).div_ceil(steps).max(1);
         let (blocks, cuts) = (segments.items.capacity / 32 + 2, tiles + 1);
-        let words =
-            2 * u64::from(blocks) + 3 * u64::from(cuts) + u64::from(segments.rows.capacity) + 1;
-        let all = self.column(Type::U32, Extent::try_new(words)?.capacity)?;
+        let all = self.column(Type::U32, 2 * blocks + 3 * cuts)?;
         let partition = Partition {
             tiles,
             row_ends: all.view(0, 1),
             block_row: all.view(blocks, 1),
-            ending_row: all.view(2 * blocks + 3 * cuts, 1),
             tile_row: all.view(2 * blocks, 3),
             tile_item: all.view(2 * blocks + 1, 3),
             tile_kind: all.view(2 * blocks + 2, 3),
@@ -110,13 +100,10 @@ impl Gpu {
         };
         let items = launch(Skeleton::PartitionItems, blocks);
         self.launch(
-            items
-                .writes("row_ends", &partition.row_ends)
-                .writes("block_row", &partition.block_row)
-                .writes("ending_row", &partition.ending_row),
+            items.writes("row_ends", &partition.row_ends).writes("block_row", &partition.block_row),
         )?;
         let cut = launch(Skeleton::PartitionTiles, cuts)
-            .constants(self.tile_kinds())
+            .constants([("SHORT_ROWS", self.tuning.short_rows)])
             .reads("row_ends", &partition.row_ends)
             .writes("tile_row", &partition.tile_row)
             .writes("tile_item", &partition.tile_item)

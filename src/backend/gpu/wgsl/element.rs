@@ -1,6 +1,6 @@
 //! The `Element` that a kernel combines or sorts, with a field for each component.
 //!
-//! A `bool` is kept as a `u32`, since NVIDIA's driver misreads arrays of them in workgroup memory.
+//! A `bool` is kept as a `u32`, since workgroup arrays of them give wrong results on NVIDIA.
 
 use super::{list, scalar};
 use crate::ir::{Type, Value};
