@@ -84,8 +84,10 @@ fn tiny() -> Tuning {
 
 async fn request() -> Result<[Gpu; 2], Box<dyn std::error::Error>> {
     use wgpu::Features;
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    // OpenGL has no subgroups, so it would leave most of the tuning table untested.
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::PRIMARY;
+    let instance = wgpu::Instance::new(descriptor.with_env());
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()

@@ -23,8 +23,10 @@ pub(crate) fn open(accept: Accept) -> Result<(wgpu::Device, wgpu::Queue)> {
 async fn request(
     accept: Accept,
 ) -> Result<(wgpu::Device, wgpu::Queue), Box<dyn std::error::Error>> {
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    // OpenGL is untested, so it is used only if `WGPU_BACKEND` asks for it.
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::PRIMARY;
+    let instance = wgpu::Instance::new(descriptor.with_env());
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::from_env()
             .unwrap_or(wgpu::PowerPreference::HighPerformance),
