@@ -24,7 +24,7 @@ use crate::{Element, Pending, Result};
 ///
 /// Like an iterator, a step such as [`map`](Self::map) does nothing until a result is asked for, and
 /// then all the steps run as one kernel. Such a step cannot fail: it carries any error to the call
-/// that runs it. Nothing waits for the device but a [`Pending`].
+/// that runs it. Except on a checked device, nothing waits but a [`Pending`].
 ///
 /// ```
 /// let device = sprag::Device::auto()?;
