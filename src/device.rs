@@ -102,7 +102,8 @@ impl Device {
     /// [`Error::InvalidArgument`] on the CPU backend, or if a tolerance is not from 0 to 1.
     #[track_caller]
     pub fn to_checked(&self, tolerance: Tolerance) -> Result<Self> {
-        let is_valid = [tolerance.f32, tolerance.f64].iter().all(|t| (0.0..=1.0).contains(t));
+        let is_valid =
+            [tolerance.f16, tolerance.f32, tolerance.f64].iter().all(|t| (0.0..=1.0).contains(t));
         let problem = match self.backend() {
             Backend::Gpu(gpu, _) if is_valid => {
                 return Ok(Self::on_gpu(gpu.sibling()?, Some(Checked::new(tolerance))));

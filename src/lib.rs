@@ -25,8 +25,8 @@ pub use ir::Type;
 pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
 pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
-pub use trace::{Max, Min, Operator, Product, Sum, operator};
-pub use {ndarray, wgpu};
+pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
+pub use {half, ndarray, wgpu};
 
 /// The README's snippet runs as a test.
 #[cfg(doctest)]

@@ -95,12 +95,8 @@ impl Flat {
 
     /// The items in the order of their first `keys` components, the first of those the most significant.
     pub fn sort(&self, keys: usize, at: SourceLine) -> Result<Self> {
-        let types = &self.types()[..keys];
-        let unused = if types[0] == Type::Bool { 31 } else { 0 };
-        let bits = types.iter().map(|ty| 8 * ty.size() as u32).sum::<u32>() - unused;
-        let key = |b: &mut Builder, element: &[Value]| {
-            element[..keys].iter().rev().flat_map(|&v| ordered_words(b, v)).collect()
-        };
+        let bits = self.types()[..keys].iter().map(|ty| ty.bits()).sum();
+        let key = |b: &mut Builder, element: &[Value]| ordered_words(b, &element[..keys]);
         Ok(Self::stored(&self.device, self.extent.clone(), &self.sort_by_words(bits, key, at)?))
     }
 
@@ -118,13 +114,35 @@ impl Flat {
     }
 }
 
-/// Words, the least significant first, that order as unsigned numbers as `value` does.
-/// NaNs come last, and the two zeros are equal.
-fn ordered_words(b: &mut Builder, value: Value) -> Vec<Value> {
+/// Words, the least significant first, that order as one unsigned number as `values` do together.
+fn ordered_words(b: &mut Builder, values: &[Value]) -> Vec<Value> {
+    let (mut words, mut filled) = (Vec::<Value>::new(), 0);
+    for &value in values.iter().rev() {
+        let (ty, ordered) = (b.type_of(value), ordered(b, value));
+        let high = ty.is_wide().then(|| b.apply_const(Builtin::Shr, ordered, 32));
+        for piece in [ordered].into_iter().chain(high) {
+            let (piece, bits, used) = (b.cast(piece, Type::U32), ty.bits().min(32), filled % 32);
+            filled += bits;
+            let Some(last) = words.last_mut().filter(|_| used > 0) else {
+                words.push(piece);
+                continue;
+            };
+            let low = b.apply_const(Builtin::Shl, piece, used.into());
+            *last = b.apply(Builtin::Or, &[*last, low]);
+            if used + bits > 32 {
+                words.push(b.apply_const(Builtin::Shr, piece, (32 - used).into()));
+            }
+        }
+    }
+    words
+}
+
+/// The unsigned number that orders as `value` does. NaNs come last, and the two zeros are equal.
+fn ordered(b: &mut Builder, value: Value) -> Value {
     let ty = b.type_of(value);
-    let (unsigned, sign) = (ty.unsigned(), 1 << (8 * ty.size() - 1));
-    let bits = if ty == Type::Bool { b.cast(value, unsigned) } else { b.bitcast(value, unsigned) };
-    let ordered = if ty.is_float() {
+    let (unsigned, sign) = (ty.unsigned(), 1 << (ty.bits() - 1));
+    let bits = b.bitcast(value, unsigned);
+    if ty.is_float() {
         let (middle, magnitude) =
             (b.constant(unsigned, sign), b.apply_const(Builtin::And, bits, sign - 1));
         let (below, above) = (
@@ -140,7 +158,5 @@ fn ordered_words(b: &mut Builder, value: Value) -> Vec<Value> {
         b.apply_const(Builtin::Xor, bits, sign)
     } else {
         bits
-    };
-    let high = ty.is_wide().then(|| b.apply_const(Builtin::Shr, ordered, 32));
-    [ordered].into_iter().chain(high).map(|word| b.cast(word, Type::U32)).collect()
+    }
 }

@@ -1,5 +1,7 @@
 //! Arithmetic operators on whole arrays. They are lazy, like the `map`s that they stand for.
 
+use half::f16;
+
 use super::{Array, Scalar};
 use crate::{Expr, Number};
 
@@ -51,7 +53,7 @@ macro_rules! arithmetic {
             }
         }
 
-        arithmetic!(@number_first $array, $path, $trait $method, u32 i32 f32 u64 i64 f64);
+        arithmetic!(@number_first $array, $path, $trait $method, u8 i8 u16 i16 f16 u32 i32 f32 u64 i64 f64);
     )*};
     (@number_first $array:ident, $path:tt, $trait:ident $method:ident, $($number:ident)*) => {
         $(arithmetic!(@one $array, $path, $trait $method, $number);)*

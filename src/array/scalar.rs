@@ -34,9 +34,7 @@ impl<T: Element> Scalar<T> {
     #[track_caller]
     pub fn read(&self) -> Pending<T> {
         let at = Location::caller();
-        Pending::try_start(|| {
-            self.flat.read(at, |columns: &[&[u8]]| T::decode(&mut columns.iter().copied())[0])
-        })
+        Pending::try_start(|| self.flat.read(at, |columns: &[&[u8]]| T::decode(columns)[0]))
     }
 }
 

@@ -57,8 +57,7 @@ impl<T: Element> Array<T> {
     ) -> Pending<U> {
         let at = Location::caller();
         Pending::try_start(|| {
-            self.flat()?
-                .read(at, |columns: &[&[u8]]| convert(T::decode(&mut columns.iter().copied())))
+            self.flat()?.read(at, |columns: &[&[u8]]| convert(T::decode(columns)))
         })
     }
 }

@@ -50,6 +50,7 @@ pub(crate) struct Buffer(Arc<Contents>);
 
 impl Buffer {
     pub(super) fn new(owner: Owner, bytes: u64, memory: Memory) -> Self {
+        let bytes = bytes.next_multiple_of(4);
         Self(Arc::new(Contents { owner, bytes, memory, health: Mutex::new(Health::Sound) }))
     }
 

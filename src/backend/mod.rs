@@ -52,7 +52,7 @@ impl<T, F: FnOnce(&[&[u8]]) -> T + Send + 'static> Decode<T> for F {}
 
 /// What every backend can do.
 pub(crate) trait Allocate {
-    /// A buffer whose contents are unspecified.
+    /// A buffer of whole words, whose contents are unspecified.
     fn buffer(&self, bytes: u64) -> Result<Buffer>;
 
     /// A column of `len` unspecified values.

@@ -128,9 +128,20 @@ impl<C: Typed> Builder<C> {
         self.push(Op::Param(slot), Some(ty), &[])
     }
 
+    /// On a type that is narrower than its lane, a builtin has the lane's answer, wrapped or
+    /// rounded. A shift then uses only as much of its count as the narrow type needs.
     pub fn apply(&mut self, builtin: Builtin, operands: &[Value]) -> Value {
-        let ty = builtin.signature().result(self.type_of(operands[0]));
-        self.push(Op::Apply(builtin), Some(ty), operands)
+        let ty = self.type_of(operands[0]);
+        let result = builtin.signature().result(ty);
+        if ty == ty.lane() || builtin.stays_in_range() {
+            return self.push(Op::Apply(builtin), Some(result), operands);
+        }
+        let mut wide: Operands = operands.iter().map(|&v| self.cast(v, ty.lane())).collect();
+        if matches!(builtin, Builtin::Shl | Builtin::Shr) {
+            wide[1] = self.apply_const(Builtin::And, wide[1], u64::from(ty.bits()) - 1);
+        }
+        let wide = self.apply(builtin, &wide);
+        self.cast(wide, result)
     }
 
     /// Applies a builtin to `a` and a constant of its type.
@@ -143,12 +154,39 @@ impl<C: Typed> Builder<C> {
         self.push(Op::Select, Some(self.type_of(if_true)), &[condition, if_true, if_false])
     }
 
+    /// Rust's `a as to`.
     pub fn cast(&mut self, a: Value, to: Type) -> Value {
-        self.convert(Op::Cast, a, to)
+        let from = self.type_of(a);
+        if from == to {
+            return a;
+        }
+        let wide = self.convert(Op::Cast, a, from.lane());
+        let mut wide = self.convert(Op::Cast, wide, to.lane());
+        if from.is_float() && !to.is_float() && to.is_packed() {
+            let most = (1 << (to.bits() - u32::from(to.is_signed_integer()))) - 1u32;
+            wide = self.apply_const(Builtin::Min, wide, most.into());
+            if to.is_signed_integer() {
+                wide = self.apply_const(Builtin::Max, wide, (!most).into());
+            }
+        }
+        self.convert(Op::Cast, wide, to)
     }
 
+    /// `a`'s bits as another number of the same size.
     pub fn bitcast(&mut self, a: Value, to: Type) -> Value {
-        self.convert(Op::Bitcast, a, to)
+        match (self.type_of(a), to) {
+            (from, to) if from == to => a,
+            (Type::F16, _) => {
+                let bits = self.convert(Op::Bitcast, a, Type::U16);
+                self.cast(bits, to)
+            }
+            (_, Type::F16) => {
+                let bits = self.cast(a, Type::U16);
+                self.convert(Op::Bitcast, bits, to)
+            }
+            _ if to.is_packed() => self.cast(a, to),
+            _ => self.convert(Op::Bitcast, a, to),
+        }
     }
 
     fn convert(&mut self, op: Op, a: Value, to: Type) -> Value {

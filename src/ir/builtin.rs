@@ -31,6 +31,14 @@ impl Signature {
     }
 }
 
+impl Builtin {
+    /// Whether its result on narrow types needs no wrapping or rounding.
+    pub fn stays_in_range(self) -> bool {
+        matches!(self.signature(), Signature::Predicate | Signature::Comparison)
+            || matches!(self, Self::Min | Self::Max | Self::And | Self::Or | Self::Xor)
+    }
+}
+
 /// Receives a builtin's meaning as a Rust closure, to compile it into a loop.
 pub(crate) trait Meaning: Sized {
     type Output;
@@ -66,7 +74,7 @@ macro_rules! builtins {
 
             /// The WGSL template for operands of type `ty`, if the builtin takes them.
             pub fn wgsl(self, ty: Type) -> Option<&'static str> {
-                match (self, ty) {
+                match (self, ty.lane()) {
                     $($((Self::$name, $(Type::$ty)|+) => Some($wgsl),)+)*
                     _ => None,
                 }
@@ -74,7 +82,7 @@ macro_rules! builtins {
 
             /// Hands `to` the meaning for operands of type `ty`, if the builtin takes them.
             pub fn meaning<M: Meaning>(self, ty: Type, to: M) -> Option<M::Output> {
-                match (self, ty) {
+                match (self, ty.lane()) {
                     $($($((Self::$name, Type::$ty) => Some(builtins!(@$signature to, $ty, $meaning)),)+)+)*
                     _ => None,
                 }

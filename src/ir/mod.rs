@@ -27,8 +27,8 @@ use smallvec::SmallVec;
 
 pub(crate) use builder::{Builder, Place};
 pub(crate) use builtin::{Builtin, Meaning, Signature};
-pub(crate) use types::Lane;
 pub use types::Type;
+pub(crate) use types::{Lane, Stored};
 
 /// The result of the instruction at this position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +58,7 @@ pub(crate) enum Op {
     /// `[condition, if_true, if_false]`. Both sides have been evaluated.
     Select,
     /// `[a]` converted as by Rust's `as`. A number becomes a `bool` by comparison, not by a cast.
+    /// A narrow type converts only to and from its [lane](Type::lane).
     Cast,
     /// `[a]`'s bits as another type of the same size.
     Bitcast,

@@ -52,8 +52,12 @@ impl Function {
                     && ty == signature.result(a)
             }
             (Op::Select, &[Bool, a, b], Some(ty)) => a == ty && b == ty,
-            (Op::Cast, [_], Some(ty)) => ty != Bool,
-            (Op::Bitcast, &[a], Some(ty)) => a.size() == ty.size() && a != Bool && ty != Bool,
+            (Op::Cast, &[a], Some(ty)) => {
+                ty != Bool && (a.lane() == ty.lane() || (a == a.lane() && ty == ty.lane()))
+            }
+            (Op::Bitcast, &[a], Some(ty)) => {
+                a.bits() == ty.bits() && (!ty.is_packed() || a.is_float() != ty.is_float())
+            }
             (Op::Load(k), [U32], Some(ty)) | (Op::Store(k), &[U32, ty], None) => {
                 column(k) == Some(ty)
             }

@@ -7,6 +7,8 @@ use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
 
+use half::f16;
+
 use self::offsets::Offsets;
 use crate::array::{Flat, arithmetic};
 use crate::trace::monoid;

@@ -103,9 +103,8 @@ impl<T: Number> Sparse<T> {
         let (at, Tensor { shape, values, .. }) = (Location::caller(), &self.tensor);
         let (shape, (rows, columns)) = ([shape[0], shape[1]], self.tensor.csr());
         let decode = move |parts: &[&[u8]]| {
-            let parts = &mut parts.iter().copied();
-            let [positions, columns] = [(); 2].map(|()| <u32 as crate::Element>::decode(parts));
-            HostCsr { shape, positions, columns, values: T::decode(parts) }
+            let [positions, columns] = [0, 1].map(|k| bytemuck::cast_slice(parts[k]).to_vec());
+            HostCsr { shape, positions, columns, values: T::decode(&parts[2..]) }
         };
         Pending::try_start(|| {
             let (stored, positions) =

@@ -2,65 +2,61 @@
 
 use std::fmt::Debug;
 
-use super::Expr;
-use super::tracer::{Handle, Handles};
+use super::columns::{self, Sink, Source};
+use super::tracer::{Handle, Handles, with};
+use super::{Expr, ScalarType, Traced};
 use crate::Result;
-use crate::ir::{Lane, Type};
+use crate::ir::Type;
 
-/// What an array can hold: `bool`, `u32`, `i32`, `f32`, `u64`, `i64`, `f64`, and tuples of up to
-/// six elements. A tuple is stored as one column for each scalar in it.
+/// What an array can hold: a [scalar](ScalarType), or a tuple or array of elements. It is stored as
+/// one column for each scalar in it.
 pub trait Element: Copy + Debug + Send + Sync + 'static {
-    /// What stands for one in a kernel: an [`Expr`], or a tuple of them.
-    type Expr: Copy + IntoExpr<Self>;
+    /// What stands for one in a kernel: an [`Expr`], or a structure of them.
+    type Expr: Traced + IntoExpr<Self>;
 
+    /// The type of each scalar. Every other method takes the scalars in this order.
     #[doc(hidden)]
     fn types() -> Vec<Type>;
     #[doc(hidden)]
-    fn capture(self) -> Self::Expr;
+    fn put(self, sink: &mut impl Sink);
     #[doc(hidden)]
-    fn split(expr: Self::Expr) -> Vec<Handle>;
+    fn take(source: &mut impl Source) -> Self;
     #[doc(hidden)]
     fn join(handles: &mut Handles) -> Self::Expr;
+
+    #[doc(hidden)]
+    fn split(expr: Self::Expr) -> Vec<Handle> {
+        expr.handles()
+    }
+
+    /// This value as parameters of the kernel.
+    #[doc(hidden)]
+    fn capture(self) -> Self::Expr {
+        let scalars = Self::types().into_iter().zip(columns::to_lanes(self));
+        Self::join(&mut with(&[], |trace, _| {
+            Ok(scalars.map(|(ty, bits)| trace.builder.param(ty, bits)).collect())
+        }))
+    }
+
     /// Passes on the bytes of each column.
     #[doc(hidden)]
-    fn encode(values: &[Self], column: &mut dyn FnMut(Type, &[u8]) -> Result<()>) -> Result<()>;
-    #[doc(hidden)]
-    fn decode(columns: &mut dyn Iterator<Item = &[u8]>) -> Vec<Self>;
-}
-
-/// An element that is not a tuple.
-pub trait ScalarType: Element<Expr = Expr<Self>> + PartialOrd {
-    /// Its type in a kernel.
-    const TYPE: Type;
+    fn encode(values: &[Self], column: &mut dyn FnMut(Type, &[u8]) -> Result<()>) -> Result<()> {
+        columns::encode(values, column)
+    }
 
     #[doc(hidden)]
-    fn bits(self) -> u64;
+    fn decode(columns: &[&[u8]]) -> Vec<Self> {
+        columns::decode(columns)
+    }
 }
 
-/// The integers and the floats.
-pub trait Number: ScalarType {
-    /// Zero.
-    const ZERO: Self;
-    /// One.
-    const ONE: Self;
-    /// The lowest value, which for a float is minus infinity.
-    const LOWEST: Self;
-    /// The highest value, which for a float is infinity.
-    const HIGHEST: Self;
-}
-
-/// The numbers that can be negative.
-pub trait Signed: Number {}
-/// `f32` and `f64`.
-pub trait Float: Signed {}
-/// `bool` and the integers.
-pub trait Bits: ScalarType {}
-/// `u32`, `i32`, `u64` and `i64`.
-pub trait Integer: Number + Bits {}
-
-/// What can be used as a `T` in a kernel: an expression, a plain value, or a tuple of these.
+/// What can be used as a `T` in a kernel: an expression, a plain value, or a tuple or array of these.
 ///
 /// A plain value becomes a parameter of the kernel, so a new one never causes a compile.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be used as `{T}` in a kernel",
+    note = "types never convert by themselves: use `.cast::<{T}>()` on an `Expr` of another type"
+)]
 pub trait IntoExpr<T: Element> {
     /// The expression.
     fn into_expr(self) -> T::Expr;
@@ -78,82 +74,32 @@ impl<T: ScalarType> IntoExpr<T> for T {
     }
 }
 
-macro_rules! scalar {
-    ($rust:ty, $ty:ident, $bits:expr, $encode:expr, $decode:expr) => {
-        impl ScalarType for $rust {
-            const TYPE: Type = Type::$ty;
+impl<T: Element, const N: usize> Element for [T; N] {
+    type Expr = [T::Expr; N];
 
-            fn bits(self) -> u64 {
-                $bits(self)
-            }
-        }
+    fn types() -> Vec<Type> {
+        const { assert!(N > 0, "an element cannot be an empty array") };
+        T::types().repeat(N)
+    }
 
-        impl Element for $rust {
-            type Expr = Expr<Self>;
+    fn put(self, sink: &mut impl Sink) {
+        self.into_iter().for_each(|part| part.put(sink));
+    }
 
-            fn types() -> Vec<Type> {
-                vec![Self::TYPE]
-            }
+    fn take(source: &mut impl Source) -> Self {
+        std::array::from_fn(|_| T::take(source))
+    }
 
-            fn capture(self) -> Expr<Self> {
-                Expr::build(&[], |b, _| b.param(Self::TYPE, self.bits()))
-            }
-
-            fn split(expr: Expr<Self>) -> Vec<Handle> {
-                vec![expr.handle]
-            }
-
-            fn join(handles: &mut Handles) -> Expr<Self> {
-                Expr::new(handles.take())
-            }
-
-            fn encode(
-                values: &[Self],
-                column: &mut dyn FnMut(Type, &[u8]) -> Result<()>,
-            ) -> Result<()> {
-                column(Self::TYPE, bytemuck::cast_slice(&$encode(values)))
-            }
-
-            fn decode(columns: &mut dyn Iterator<Item = &[u8]>) -> Vec<Self> {
-                $decode(columns.next().unwrap_or_default())
-            }
-        }
-    };
+    fn join(handles: &mut Handles) -> Self::Expr {
+        std::array::from_fn(|_| T::join(handles))
+    }
 }
 
-macro_rules! numbers {
-    ($($rust:ident, $ty:ident, $lowest:ident, $highest:ident: $($class:ident)+;)*) => {$(
-        scalar!($rust, $ty, Lane::to_word, std::convert::identity, |bytes| bytemuck::cast_slice(bytes).to_vec());
-
-        impl Number for $rust {
-            const ZERO: Self = 0 as $rust;
-            const ONE: Self = 1 as $rust;
-            const LOWEST: Self = $rust::$lowest;
-            const HIGHEST: Self = $rust::$highest;
-        }
-
-        $(impl $class for $rust {})+
-    )*};
+impl<T: Element, X: IntoExpr<T>, const N: usize> IntoExpr<[T; N]> for [X; N] {
+    fn into_expr(self) -> [T::Expr; N] {
+        self.map(X::into_expr)
+    }
 }
-
-numbers! {
-    u32, U32, MIN, MAX: Bits Integer;
-    u64, U64, MIN, MAX: Bits Integer;
-    i32, I32, MIN, MAX: Bits Integer Signed;
-    i64, I64, MIN, MAX: Bits Integer Signed;
-    f32, F32, NEG_INFINITY, INFINITY: Signed Float;
-    f64, F64, NEG_INFINITY, INFINITY: Signed Float;
-}
-
-scalar!(
-    bool,
-    Bool,
-    u64::from,
-    |values: &[bool]| values.iter().map(|&value| u32::from(value)).collect::<Vec<_>>(),
-    |bytes| bytemuck::cast_slice::<u8, u32>(bytes).iter().map(|&word| word != 0).collect()
-);
-
-impl Bits for bool {}
 
 macro_rules! tuples {
     ($(($($T:ident $X:ident $k:tt),+))*) => {$(
@@ -164,32 +110,28 @@ macro_rules! tuples {
                 [$($T::types()),+].concat()
             }
 
-            fn capture(self) -> Self::Expr {
-                ($(self.$k.capture(),)+)
+            fn put(self, sink: &mut impl Sink) {
+                $(self.$k.put(sink);)+
             }
 
-            fn split(expr: Self::Expr) -> Vec<Handle> {
-                [$($T::split(expr.$k)),+].concat()
+            fn take(source: &mut impl Source) -> Self {
+                ($($T::take(source),)+)
             }
 
             fn join(handles: &mut Handles) -> Self::Expr {
                 ($($T::join(handles),)+)
-            }
-
-            fn encode(values: &[Self], column: &mut dyn FnMut(Type, &[u8]) -> Result<()>) -> Result<()> {
-                $($T::encode(&values.iter().map(|value| value.$k).collect::<Vec<_>>(), column)?;)+
-                Ok(())
-            }
-
-            fn decode(columns: &mut dyn Iterator<Item = &[u8]>) -> Vec<Self> {
-                let parts = ($($T::decode(columns),)+);
-                (0..parts.0.len()).map(|i| ($(parts.$k[i],)+)).collect()
             }
         }
 
         impl<$($T: Element, $X: IntoExpr<$T>),+> IntoExpr<($($T,)+)> for ($($X,)+) {
             fn into_expr(self) -> ($($T::Expr,)+) {
                 ($(self.$k.into_expr(),)+)
+            }
+        }
+
+        impl<$($X: Traced),+> Traced for ($($X,)+) {
+            fn visit(&mut self, visitor: &mut super::traced::Visitor<'_>) {
+                $(self.$k.visit(visitor);)+
             }
         }
     )*};
@@ -201,4 +143,6 @@ tuples! {
     (A P 0, B Q 1, C R 2, D S 3)
     (A P 0, B Q 1, C R 2, D S 3, E T 4)
     (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5)
+    (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6)
+    (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6, H W 7)
 }

@@ -31,7 +31,7 @@ pub struct Expr<T> {
 ///
 /// Each different value compiles a new kernel, which a plain number never does.
 pub fn lit<T: ScalarType>(value: T) -> Expr<T> {
-    Expr::build(&[], |b, _| b.constant(T::TYPE, value.bits()))
+    Expr::build(&[], |b, _| b.constant(T::TYPE, value.to_lane()))
 }
 
 impl<T: ScalarType> Expr<T> {

@@ -2,6 +2,8 @@
 
 use std::ops;
 
+use half::f16;
+
 use super::{Bits, Element, Expr, Integer, IntoExpr, Number, Signed};
 use crate::ir::Builtin;
 
@@ -28,9 +30,9 @@ macro_rules! binary {
     )*};
 }
 
-binary!(Number [u32, i32, f32, u64, i64, f64]: Add add Add, Sub sub Sub, Mul mul Mul, Div div Div, Rem rem Rem);
-binary!(Bits [bool, u32, i32, u64, i64]: BitAnd bitand And, BitOr bitor Or, BitXor bitxor Xor);
-binary!(Integer [u32, i32, u64, i64]: Shl shl Shl, Shr shr Shr);
+binary!(Number [u8, i8, u16, i16, f16, u32, i32, f32, u64, i64, f64]: Add add Add, Sub sub Sub, Mul mul Mul, Div div Div, Rem rem Rem);
+binary!(Bits [bool, u8, i8, u16, i16, u32, i32, u64, i64]: BitAnd bitand And, BitOr bitor Or, BitXor bitxor Xor);
+binary!(Integer [u8, i8, u16, i16, u32, i32, u64, i64]: Shl shl Shl, Shr shr Shr);
 
 impl<T: Signed> ops::Neg for Expr<T> {
     type Output = Self;

@@ -108,7 +108,7 @@ fn tolerance_is_adjustable(gpu: &Device) -> Outcome {
     assert!(matches!(run(Tolerance::default()), Err(Error::Mismatch { index: 0, .. })));
     assert!(run(Tolerance { f32: 1e-3, ..Tolerance::default() })?[0] > 6.0);
     assert!(matches!(
-        run(Tolerance { f32: f64::NAN, f64: 0.0 }),
+        run(Tolerance { f32: f64::NAN, ..Tolerance::default() }),
         Err(Error::InvalidArgument { .. })
     ));
     Ok(())
@@ -128,7 +128,10 @@ fn allows_cancellation(gpu: &Device) -> Outcome {
 }
 
 fn ties_are_inconclusive(gpu: &Device) -> Outcome {
-    let device = gpu.to_tampered(inflate).unwrap().to_checked(Tolerance { f32: 1e-3, f64: 0.0 })?;
+    let device = gpu
+        .to_tampered(inflate)
+        .unwrap()
+        .to_checked(Tolerance { f32: 1e-3, ..Tolerance::default() })?;
     // The product is within the tolerance, and so the comparison may go either way.
     let doubled = device.array(&[3.0f32, 1.0])? * 2.0;
     assert_array(&doubled.map(|v| v.gt(6.0)), &[true, false]);

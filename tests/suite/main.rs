@@ -16,6 +16,7 @@ mod examples;
 mod faults;
 mod flat;
 mod kernels;
+mod packed;
 mod ragged;
 mod runtime;
 mod sorting;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         faults::TESTS,
         flat::TESTS,
         kernels::TESTS,
+        packed::TESTS,
         ragged::TESTS,
         runtime::TESTS,
         sorting::TESTS,

@@ -49,11 +49,8 @@ impl Bounds {
 
     pub fn of_column(&self, output: &Column) -> impl Iterator<Item = f64> {
         // Terms that large overflow in some orders and not in others.
-        let overflow = if output.ty == Type::F32 {
-            self.tolerance.f32 * f64::from(f32::MAX)
-        } else {
-            self.tolerance.f64 * f64::MAX
-        };
+        let [tolerance, _, greatest] = self.tolerance.limits(output.ty);
+        let overflow = tolerance * greatest;
         let bounds = || {
             bits(self.shadow(output))
                 .map(f64::from_bits)

@@ -1,12 +1,13 @@
 //! Decides whether the GPU's outputs are as good as the CPU's.
 
-use bytemuck::cast_slice;
+use bytemuck::pod_read_unaligned;
 
 use super::Tolerance;
 use super::bounds::Bounds;
 use crate::Result;
-use crate::backend::cpu::{Cpu, contents};
+use crate::backend::cpu::{Cpu, by_storage, contents};
 use crate::backend::{Column, Primitive};
+use crate::ir::{Lane, Stored};
 
 pub(super) enum Verdict {
     Agreed,
@@ -74,12 +75,9 @@ pub(super) fn judge(
     Ok(verdict)
 }
 
-/// The bits of every value that a column has in its buffer.
+/// The bits, as a kernel holds them, of every value that a column has in its buffer.
 pub(super) fn bits(column: &Column) -> impl Iterator<Item = u64> {
-    let words: &[u32] = cast_slice(contents(&column.buffer));
-    let values = words
-        .chunks_exact(column.ty.size() / 4)
-        .skip(column.offset as usize)
-        .step_by(column.stride as usize);
-    values.map(|words| words.iter().rfold(0, |high, &word| high << 32 | u64::from(word)))
+    let (ty, values) = (column.ty, contents(&column.buffer).chunks_exact(column.ty.size()));
+    let values = values.skip(column.offset as usize).step_by(column.stride as usize);
+    values.map(move |bytes| by_storage!(ty, S => pod_read_unaligned::<S>(bytes).widen().to_word()))
 }

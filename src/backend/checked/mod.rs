@@ -10,6 +10,8 @@ mod rounding;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use half::f16;
+
 use self::compare::Verdict;
 use super::buffer::Health;
 use super::cpu::Cpu;
@@ -24,6 +26,8 @@ use crate::{Error, Result};
 /// by the tolerance times the sum of its absolute terms. Integers must match exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance {
+    /// For `f16`. The default is 1e-2.
+    pub f16: f64,
     /// For `f32`. The default is 1e-5.
     pub f32: f64,
     /// For `f64`. The default is 1e-13.
@@ -32,7 +36,18 @@ pub struct Tolerance {
 
 impl Default for Tolerance {
     fn default() -> Self {
-        Self { f32: 1e-5, f64: 1e-13 }
+        Self { f16: 1e-2, f32: 1e-5, f64: 1e-13 }
+    }
+}
+
+impl Tolerance {
+    /// The tolerance for a type, its least normal number, and its greatest finite one.
+    fn limits(self, ty: Type) -> [f64; 3] {
+        match ty {
+            Type::F16 => [self.f16, f16::MIN_POSITIVE.into(), f16::MAX.into()],
+            Type::F32 => [self.f32, f32::MIN_POSITIVE.into(), f32::MAX.into()],
+            _ => [self.f64, f64::MIN_POSITIVE, f64::MAX],
+        }
     }
 }
 

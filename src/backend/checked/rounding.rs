@@ -119,10 +119,8 @@ impl Rounding<'_> {
 
     /// The tolerance for a value's type, and its least normal number.
     fn limits(&self, value: Value) -> (f64, f64) {
-        match self.b.type_of(value) {
-            Type::F32 => (self.tolerance.f32, f32::MIN_POSITIVE.into()),
-            _ => (self.tolerance.f64, f64::MIN_POSITIVE),
-        }
+        let [tolerance, least, _] = self.tolerance.limits(self.b.type_of(value));
+        (tolerance, least)
     }
 
     /// Doubt if ordinary operands overflowed or underflowed, which in another grouping they might not.

@@ -43,7 +43,7 @@ impl<'a> Operator<'a> {
     }
 
     pub fn len(&self, elements: &[&[u8]]) -> usize {
-        elements[0].len() / self.types[0].size()
+        elements[0].len() / self.types[0].lane_size()
     }
 }
 
@@ -91,7 +91,7 @@ impl<'a> Combiner<'a> {
             let components = native.iter().zip(out.components_mut()).enumerate();
             return components
                 .map(|(k, (native, (ty, out)))| {
-                    native.scan(identity[k], seed[k], block[k], &mut out[ty.size()..])
+                    native.scan(identity[k], seed[k], block[k], &mut out[ty.lane_size()..])
                 })
                 .collect();
         }

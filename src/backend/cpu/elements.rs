@@ -19,7 +19,7 @@ pub(super) fn part<'a>(types: &[Type], slices: &[&'a [u8]], range: Range<usize>)
     types
         .iter()
         .zip(slices)
-        .map(|(ty, lanes)| &lanes[range.start * ty.size()..range.end * ty.size()])
+        .map(|(ty, lanes)| &lanes[range.start * ty.lane_size()..range.end * ty.lane_size()])
         .collect()
 }
 
@@ -37,7 +37,8 @@ pub(super) struct Elements<'t> {
 
 impl<'t> Elements<'t> {
     pub fn zeroed(types: &'t [Type], len: usize) -> Self {
-        let components = types.iter().map(|ty| vec![0; (len * ty.size()).div_ceil(8)]).collect();
+        let components =
+            types.iter().map(|ty| vec![0; (len * ty.lane_size()).div_ceil(8)]).collect();
         Self { types, len, components }
     }
 
@@ -84,8 +85,9 @@ impl<'t> Elements<'t> {
     pub fn components_mut(&mut self) -> impl Iterator<Item = (Type, &mut [u8])> {
         let len = self.len;
         let components = self.types.iter().zip(&mut self.components);
-        components
-            .map(move |(&ty, component)| (ty, &mut cast_slice_mut(component)[..len * ty.size()]))
+        components.map(move |(&ty, component)| {
+            (ty, &mut cast_slice_mut(component)[..len * ty.lane_size()])
+        })
     }
 
     pub fn get(&self, index: usize) -> Element {
@@ -118,7 +120,7 @@ impl<'t> Elements<'t> {
     pub fn write(&mut self, first: usize, step: usize, slices: &[&[u8]]) {
         for ((ty, out), lanes) in self.components_mut().zip(slices) {
             if step == 1 {
-                out[first * ty.size()..][..lanes.len()].copy_from_slice(lanes);
+                out[first * ty.lane_size()..][..lanes.len()].copy_from_slice(lanes);
                 continue;
             }
             by_size!(ty, T => {

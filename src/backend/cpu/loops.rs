@@ -6,8 +6,9 @@
 use std::sync::LazyLock;
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use half::f16;
 
-use crate::ir::{Lane, Meaning, Type};
+use crate::ir::{Lane, Meaning, Stored, Type};
 
 /// Writes a result from up to two operands.
 pub(super) type Loop = Box<dyn Fn(&mut [u8], &[u8], &[u8]) + Send + Sync>;
@@ -32,6 +33,23 @@ macro_rules! by_size {
     };
 }
 pub(super) use by_size;
+
+/// Evaluates `$body` with `$stored` as a type that moves values of `$ty` between columns and lanes.
+macro_rules! by_storage {
+    ($ty:expr, $stored:ident => $body:expr) => {
+        by_storage!($ty, $stored, $body, Bool | U8: u8, I8: i8, U16: u16, I16: i16, F16: half::f16,
+            U32 | I32 | F32: u32, U64 | I64 | F64: u64)
+    };
+    ($ty:expr, $stored:ident, $body:expr, $($($variant:ident)|+: $rust:ty),*) => {
+        match $ty {
+            $($($crate::ir::Type::$variant)|+ => {
+                type $stored = $rust;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use by_storage;
 
 /// Compiles a builtin to a [`Loop`].
 pub(super) struct Elementwise;
@@ -58,18 +76,49 @@ impl Meaning for Elementwise {
 pub(super) fn cast(from: Type, to: Type) -> Loop {
     macro_rules! by_type {
         ($ty:expr, $lane:ident => $body:expr) => {
-            by_type!($ty, $lane, $body, Bool u32, U32 u32, I32 i32, F32 f32, U64 u64, I64 i64, F64 f64)
+            by_type!($ty, $lane, $body, I32 i32, F32 f32, U64 u64, I64 i64, F64 f64)
         };
         ($ty:expr, $lane:ident, $body:expr, $($variant:ident $rust:ty),*) => {
-            match $ty {
+            match $ty.lane() {
                 $(Type::$variant => {
                     type $lane = $rust;
                     $body
                 })*
+                _ => {
+                    type $lane = u32;
+                    $body
+                }
             }
         };
     }
+    if to.is_packed() {
+        return by_storage!(to, S => Elementwise.any(|a, _| S::narrow(a).widen()));
+    }
     by_type!(from, From => by_type!(to, To => Elementwise.any(|a: From, _| a as To)))
+}
+
+pub(super) fn bitcast(from: Type, to: Type) -> Loop {
+    match (from, to) {
+        (Type::F16, _) => Elementwise.any(|a, _| f16::narrow(a).to_bits().widen()),
+        (_, Type::F16) => Elementwise.any(|a, _| f16::from_bits(u16::narrow(a)).widen()),
+        _ => Box::new(|out, a, _| out.copy_from_slice(a)),
+    }
+}
+
+pub(super) fn widen<S: Stored>(out: &mut [u8], stored: &[u8]) {
+    let lanes = cast_slice_mut(out).iter_mut().zip(cast_slice::<u8, S>(stored));
+    vectorised(
+        #[inline(always)]
+        || lanes.for_each(|(out, stored)| *out = stored.widen()),
+    );
+}
+
+pub(super) fn narrow<S: Stored>(out: &mut [u8], lanes: &[u8]) {
+    let lanes = cast_slice_mut(out).iter_mut().zip(cast_slice(lanes));
+    vectorised(
+        #[inline(always)]
+        || lanes.for_each(|(out, &lane)| *out = S::narrow(lane)),
+    );
 }
 
 pub(super) fn splat<T: Lane>(out: &mut [u8], bits: u64) {
@@ -100,23 +149,6 @@ pub(super) fn blend<T: Lane>(out: &mut [u8], mask: &[u32], values: &[u8]) {
         #[inline(always)]
         || lanes.for_each(|((out, &holds), &value)| *out = if holds != 0 { value } else { *out }),
     );
-}
-
-/// Lanes that are switched off may hold any index, so one outside `source` reads its last value.
-pub(super) fn gather<T: Lane>(
-    out: &mut [u8],
-    source: &[u8],
-    stride: usize,
-    indices: impl Iterator<Item = usize>,
-) {
-    let (out, source) = (cast_slice_mut::<u8, T>(out), cast_slice::<u8, T>(source));
-    let Some(last) = source.len().checked_sub(1) else { return out.fill(T::zeroed()) };
-    let lanes = out.iter_mut().zip(indices);
-    if stride == 1 {
-        lanes.for_each(|(out, index)| *out = source[index.min(last)]);
-    } else {
-        lanes.for_each(|(out, index)| *out = source[index.wrapping_mul(stride).min(last)]);
-    }
 }
 
 pub(super) fn any_false(conditions: &[u32]) -> bool {

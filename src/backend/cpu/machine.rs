@@ -12,12 +12,12 @@ use smallvec::SmallVec;
 
 use super::LANES;
 use super::elements::Slices;
-use super::loops::{self, by_size};
-use super::memory::{Cells, contents, finish_writes, write_through};
+use super::loops::{self, by_size, by_storage};
+use super::memory::{Cells, finish_writes};
 use super::program::{Program, Step};
 use crate::backend::Closure;
 use crate::backend::fault::Fault;
-use crate::ir::{Inst, Lane, Op, Type, Value};
+use crate::ir::{Inst, Op, Stored, Type, Value};
 
 /// A closure that is ready to run.
 pub(super) struct Routine<'a> {
@@ -48,8 +48,14 @@ impl<'a> Routine<'a> {
     /// A machine for blocks of a job with this many items.
     pub fn machine(&'a self, items: usize) -> Machine<'a> {
         let capacity = items.clamp(1, LANES);
-        let widest =
-            self.closure.function.insts.iter().filter_map(|inst| inst.ty).map(Type::size).max();
+        let widest = self
+            .closure
+            .function
+            .insts
+            .iter()
+            .filter_map(|inst| inst.ty)
+            .map(Type::lane_size)
+            .max();
         // The extra line keeps registers from falling in the same cache sets.
         let register_lines = (capacity * widest.unwrap_or(4)).div_ceil(size_of::<Line>()) + 1;
         let mut machine = Machine {
@@ -82,7 +88,7 @@ impl Machine<'_> {
 
     /// The bytes in a block of `value`. An `If` holds a mask.
     fn size_of(&self, value: Value) -> usize {
-        self.lanes * self.routine.closure.function.inst(value).ty.map_or(4, Type::size)
+        self.lanes * self.routine.closure.function.inst(value).ty.map_or(4, Type::lane_size)
     }
 
     fn lanes_of(&self, value: Value) -> &[u8] {
@@ -104,7 +110,7 @@ impl Machine<'_> {
             let borrowed = match inst.op {
                 Op::Row => Some(rows[..self.lanes].as_ptr().cast()),
                 Op::Arg(arg) => Some(args[arg][..self.size_of(value)].as_ptr()),
-                Op::Load(c) if step.is_stream => {
+                Op::Load(c) if step.is_stream && !closure.columns[c].ty.is_packed() => {
                     self.columns[c].stretch(items).map(<*mut u8>::cast_const)
                 }
                 _ => None,
@@ -114,7 +120,9 @@ impl Machine<'_> {
                 continue;
             }
             let in_place = step.destination.and_then(|c| {
-                Some(self.columns[c]).filter(|cells| !cells.is_huge())?.stretch(items)
+                Some(self.columns[c])
+                    .filter(|cells| !cells.is_huge() && !closure.columns[c].ty.is_packed())?
+                    .stretch(items)
             });
             let register =
                 self.registers.as_mut_ptr().wrapping_add(step.register * self.register_lines);
@@ -157,19 +165,16 @@ impl Machine<'_> {
                 None => out.copy_from_slice(self.lanes_of(value)),
             },
             (Op::Load(c), &[index], _) => {
-                let column = &closure.columns[c];
-                let source =
-                    contents(&column.buffer).get(column.start() as usize..).unwrap_or_default();
-                let stride = column.stride as usize;
+                let cells = self.columns[c];
                 if step.is_stream {
-                    by_size!(ty, T => loops::gather::<T>(out, source, stride, items.clone()));
+                    by_storage!(ty, S => cells.read::<S>(items, out));
                 } else {
                     let indices = self.words_of(index).iter().map(|&i| i as usize);
-                    by_size!(ty, T => loops::gather::<T>(out, source, stride, indices));
+                    by_storage!(ty, S => cells.gather::<S>(indices, out));
                 }
             }
             (Op::Store(c), &[index, value], _) => {
-                by_size!(ty, T => self.store::<T>(self.columns[c], step, items, index, value));
+                by_storage!(ty, S => self.store::<S>(self.columns[c], step, items, index, value));
             }
             (Op::Check, &[holds, site, item, found, limit], _) => {
                 self.check(holds, step.mask, [site, item, found, limit])
@@ -179,7 +184,7 @@ impl Machine<'_> {
         }
     }
 
-    fn store<T: Lane>(
+    fn store<S: Stored>(
         &self,
         cells: Cells<'_>,
         step: &Step,
@@ -187,27 +192,18 @@ impl Machine<'_> {
         index: Value,
         value: Value,
     ) {
-        let bytes = self.lanes_of(value);
-        let values = cast_slice::<u8, T>(bytes).iter().copied();
-        let indexed = || self.words_of(index).iter().map(|&i| i as usize).zip(values.clone());
-        // SAFETY: `T` has the column's size, and no two stores go to one place.
-        unsafe {
-            match (step.is_stream, cells.stretch(items), step.mask.map(|mask| self.words_of(mask)))
-            {
-                (true, Some(stretch), _) if stretch == self.places[value.index()] => {}
-                (true, Some(stretch), _) if cells.is_huge() => write_through(stretch, bytes),
-                (true, Some(stretch), _) => {
-                    stretch.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
-                }
-                (true, None, _) => {
-                    cells.scatter(items.clone().zip(values).map(|(i, value)| (i, value, true)))
-                }
-                (false, _, None) => cells.scatter(indexed().map(|(i, value)| (i, value, true))),
-                (false, _, Some(mask)) if loops::any_true(mask) => {
-                    cells.scatter(indexed().zip(mask).map(|((i, value), &on)| (i, value, on != 0)));
-                }
-                (false, _, Some(_)) => {}
+        let lanes = self.lanes_of(value);
+        if step.is_stream {
+            // SAFETY: every access to this column is a stream, and these items are this block's.
+            return unsafe { cells.write::<S>(items, lanes) };
+        }
+        let stores = self.words_of(index).iter().zip(cast_slice(lanes));
+        match step.mask.map(|mask| self.words_of(mask)) {
+            None => cells.scatter::<S>(stores.map(|(&i, &value)| (i as usize, value, true))),
+            Some(mask) if loops::any_true(mask) => {
+                cells.scatter::<S>(stores.zip(mask).map(|((&i, &v), &on)| (i as usize, v, on != 0)))
             }
+            Some(_) => {}
         }
     }
 

@@ -5,11 +5,15 @@
 //! to one place, and a buffer is not shared until the commands that write it have run.
 
 use std::cell::UnsafeCell;
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::loops::{narrow, widen};
 use crate::backend::{Buffer, Column, buffer};
-use crate::ir::Lane;
+use crate::ir::Stored;
 use crate::{Error, Result};
 
 const CACHE_LINE: usize = 64;
@@ -50,8 +54,8 @@ pub(crate) fn contents(buffer: &Buffer) -> &[u8] {
 /// Nothing else may be using the buffer.
 pub(super) unsafe fn fill(buffer: &Buffer, bytes: &[u8]) {
     // SAFETY: as for `contents`, and the caller has the buffer to itself.
-    unsafe { std::slice::from_raw_parts_mut(base(buffer), buffer.bytes as usize) }
-        .copy_from_slice(bytes);
+    let all = unsafe { std::slice::from_raw_parts_mut(base(buffer), buffer.bytes as usize) };
+    all[..bytes.len()].copy_from_slice(bytes);
 }
 
 /// A column as raw memory, to read or write some of while other threads use the rest.
@@ -97,21 +101,100 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Stores each value that is wanted at its index, if that is inside the buffer.
+    /// Reads the lanes of these items, which nothing else is writing.
+    pub fn read<S: Stored>(self, items: &Range<usize>, out: &mut [u8]) {
+        match self.stretch(items) {
+            // SAFETY: the stretch is inside the buffer, and initialised.
+            Some(stretch) => widen::<S>(out, unsafe {
+                std::slice::from_raw_parts(stretch, items.len() * self.size)
+            }),
+            None => self.gather::<S>(items.clone(), out),
+        }
+    }
+
+    /// Writes the lanes of these items.
     ///
     /// # Safety
     ///
-    /// `T` has the size of the column's type, and nothing else is using these places.
+    /// Nothing else is using them.
+    pub unsafe fn write<S: Stored>(self, items: &Range<usize>, lanes: &[u8]) {
+        // SAFETY: the stretch is inside the buffer, and the caller's to write.
+        match self.stretch(items) {
+            Some(stretch) if stretch.cast_const() == lanes.as_ptr() => {}
+            Some(stretch) if self.is_huge() && self.size >= 4 => unsafe {
+                write_through(stretch, lanes)
+            },
+            Some(stretch) => narrow::<S>(
+                unsafe { std::slice::from_raw_parts_mut(stretch, items.len() * self.size) },
+                lanes,
+            ),
+            None => {
+                self.scatter::<S>(items.clone().zip(cast_slice(lanes)).map(|(i, &v)| (i, v, true)))
+            }
+        }
+    }
+
+    /// Lanes that are switched off may hold any index, so one outside the buffer reads its last value.
+    pub fn gather<S: Stored>(self, indices: impl Iterator<Item = usize>, out: &mut [u8]) {
+        assert_eq!(size_of::<S>(), self.size);
+        let Some(last) = self.len.checked_sub(1) else { return out.fill(0) };
+        let lanes = cast_slice_mut(out).iter_mut().zip(indices);
+        // SAFETY: the place is inside the buffer, and aligned.
+        let read = |at| unsafe { shared::load(self.first.cast::<S>().add(at)).widen() };
+        if self.stride == 1 {
+            lanes.for_each(|(out, index)| *out = read(index.min(last)));
+        } else {
+            lanes.for_each(|(out, index)| *out = read(index.min(last) * self.stride));
+        }
+    }
+
+    /// Stores each value that is wanted at its index, if that is inside the buffer.
     #[inline(always)]
-    pub unsafe fn scatter<T: Lane>(self, stores: impl Iterator<Item = (usize, T, bool)>) {
+    pub fn scatter<S: Stored>(self, stores: impl Iterator<Item = (usize, S::Lane, bool)>) {
+        assert_eq!(size_of::<S>(), self.size);
         // The rest go here, which saves a branch that a filter would make unpredictable.
-        let mut spare = T::zeroed();
-        let spare = std::hint::black_box(&raw mut spare);
+        let mut spare = 0u64;
+        let spare = std::hint::black_box(&raw mut spare).cast::<S>();
         for (index, value, is_wanted) in stores {
-            let place = self.first.cast::<T>().wrapping_add(index.wrapping_mul(self.stride));
-            let index = std::hint::select_unpredictable(is_wanted, index, usize::MAX);
+            let place = self.first.cast::<S>().wrapping_add(index.wrapping_mul(self.stride));
+            let index = select_unpredictable(is_wanted, index, usize::MAX);
+            let place = select_unpredictable(index < self.len, place, spare);
             // SAFETY: the place is either inside the buffer and aligned, or the spare.
-            unsafe { std::hint::select_unpredictable(index < self.len, place, spare).write(value) };
+            unsafe { shared::store(place, S::narrow(value)) };
+        }
+    }
+}
+
+/// Accesses that may race. Their pointers must be valid, and aligned to their size.
+mod shared {
+    use std::sync::atomic::Ordering::Relaxed;
+    use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+
+    use bytemuck::{Pod, cast};
+
+    #[inline(always)]
+    pub unsafe fn load<S: Pod>(place: *mut S) -> S {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match size_of::<S>() {
+                1 => cast(AtomicU8::from_ptr(place.cast()).load(Relaxed)),
+                2 => cast(AtomicU16::from_ptr(place.cast()).load(Relaxed)),
+                4 => cast(AtomicU32::from_ptr(place.cast()).load(Relaxed)),
+                _ => cast(AtomicU64::from_ptr(place.cast()).load(Relaxed)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub unsafe fn store<S: Pod>(place: *mut S, value: S) {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match size_of::<S>() {
+                1 => AtomicU8::from_ptr(place.cast()).store(cast(value), Relaxed),
+                2 => AtomicU16::from_ptr(place.cast()).store(cast(value), Relaxed),
+                4 => AtomicU32::from_ptr(place.cast()).store(cast(value), Relaxed),
+                _ => AtomicU64::from_ptr(place.cast()).store(cast(value), Relaxed),
+            }
         }
     }
 }
@@ -122,7 +205,7 @@ impl<'a> Cells<'a> {
 /// # Safety
 ///
 /// There is room at `to`, and nothing else is using it.
-pub(super) unsafe fn write_through(to: *mut u8, bytes: &[u8]) {
+unsafe fn write_through(to: *mut u8, bytes: &[u8]) {
     #[cfg(target_arch = "x86_64")]
     if to.addr().is_multiple_of(CACHE_LINE) && bytes.len().is_multiple_of(CACHE_LINE) {
         for (k, &piece) in bytes.as_chunks::<16>().0.iter().enumerate() {

@@ -21,6 +21,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+pub(super) use loops::by_storage;
 pub(super) use memory::{Memory, contents};
 
 use self::machine::Routine;

@@ -37,10 +37,8 @@ impl Program {
             let run = match (inst.op, inst.ty) {
                 (Op::Apply(builtin), _) => builtin.meaning(operand_type(), Elementwise),
                 (Op::Cast, Some(to)) => Some(loops::cast(operand_type(), to)),
-                (Op::Bitcast | Op::Get, _) => {
-                    Some(Box::new(|out: &mut [u8], a: &[u8], _: &[u8]| out.copy_from_slice(a))
-                        as Loop)
-                }
+                (Op::Bitcast, Some(to)) => Some(loops::bitcast(operand_type(), to)),
+                (Op::Get, _) => Some(loops::bitcast(Type::U32, Type::U32)),
                 (Op::If, _) => Builtin::And.meaning(Type::Bool, Elementwise),
                 _ => None,
             };

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 
-use super::loops::by_size;
+use super::loops::by_storage;
 use super::machine::Routine;
 use super::memory::Cells;
 use super::{CHUNK, Run, blocks, piece, spread};
@@ -104,9 +104,8 @@ fn scatter(column: &Column, values: &[u8], digits: &[u32], cursors: &mut [u32; R
         let cursor = &mut cursors[digit as usize % RADIX];
         std::mem::replace(cursor, *cursor + 1) as usize
     });
-    by_size!(column.ty, T => {
-        let stores = places.zip(cast_slice::<u8, T>(values)).map(|(place, &value)| (place, value, true));
-        // SAFETY: `T` has the column's size, and the counts gave this part these places alone.
-        unsafe { Cells::new(column).scatter(stores) }
+    by_storage!(column.ty, S => {
+        let stores = places.zip(cast_slice(values)).map(|(place, &value)| (place, value, true));
+        Cells::new(column).scatter::<S>(stores);
     });
 }

@@ -164,8 +164,15 @@ impl Gpu {
             if allocation.used_in.load(Ordering::Relaxed) == batch.number {
                 self.submit(&mut batch)?;
             }
-            catching(&self.device, || self.queue.write_buffer(&allocation.buffer, 0, bytes))
-                .map_err(device_error)?;
+            let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
+            let last: [u8; 4] = std::array::from_fn(|k| rest.get(k).copied().unwrap_or(0));
+            let write = || {
+                self.queue.write_buffer(&allocation.buffer, 0, words);
+                if !rest.is_empty() {
+                    self.queue.write_buffer(&allocation.buffer, words.len() as u64, &last);
+                }
+            };
+            catching(&self.device, write).map_err(device_error)?;
         }
         batch.uploaded += bytes.len().max(4096) as u64;
         Ok(buffer)

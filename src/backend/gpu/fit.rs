@@ -14,7 +14,7 @@ const LOOP_BUDGET: u32 = 8192;
 
 /// The 32-bit words in an element.
 pub(super) fn words(types: &[Type]) -> u32 {
-    types.iter().map(|ty| ty.size() as u32 / 4).sum()
+    types.iter().map(|ty| ty.words() as u32).sum()
 }
 
 /// How many items a thread can have written out for these functions.
@@ -29,7 +29,7 @@ pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) 
 
 /// An upper bound on the size of an element in workgroup memory, with its padding.
 pub(super) fn element_bytes(types: &[Type]) -> u32 {
-    (types.iter().map(|ty| ty.size()).max().unwrap_or(0) * types.len()) as u32
+    (types.iter().map(|ty| ty.lane_size()).max().unwrap_or(0) * types.len()) as u32
 }
 
 /// The most turns that the loops of these functions take for an item: those of float remainders.

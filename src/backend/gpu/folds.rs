@@ -14,7 +14,7 @@ const BOARD_START: u32 = 32;
 impl Gpu {
     /// Columns for `len` elements, side by side in one buffer so that they take one binding.
     pub(super) fn interleaved(&self, types: &[Type], len: u32) -> Result<Vec<Column>> {
-        let field = types.iter().map(|ty| ty.size()).max().unwrap_or(4);
+        let field = types.iter().map(|ty| ty.lane_size()).max().unwrap_or(4);
         let buffer = self.buffer((field * types.len()) as u64 * u64::from(len))?;
         let column = |(k, &ty): (usize, &Type)| {
             let per_field = field / ty.size();

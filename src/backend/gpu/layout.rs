@@ -130,7 +130,7 @@ impl Gpu {
         let mut params = vec![launch.groups, launch.extent.capacity, 0, launch.setting];
         for (_, closure) in &launch.functions {
             for (ty, param) in closure.function.params.iter().zip(&closure.params) {
-                params.extend(&[param.bits as u32, (param.bits >> 32) as u32][..ty.size() / 4]);
+                params.extend(&[param.bits as u32, (param.bits >> 32) as u32][..ty.words()]);
             }
         }
         let mut columns = SmallVec::new();

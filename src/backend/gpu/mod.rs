@@ -4,6 +4,13 @@
 //! functions to splice into it. Each launch is laid out on bindings, compiled unless its structure
 //! has been seen, and recorded in a batch, which is submitted when it is full or a result is read.
 
+/// The text of these files in `shaders/`.
+macro_rules! shaders {
+    ($($name:literal),*) => {
+        [$(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))),*]
+    };
+}
+
 mod adapter;
 mod batch;
 mod compile;

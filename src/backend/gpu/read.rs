@@ -26,6 +26,8 @@ impl Drop for Mapped {
 struct Part {
     values: usize,
     count: Option<usize>,
+    /// The bytes before the first value.
+    lead: usize,
     capacity: usize,
     size: usize,
 }
@@ -54,10 +56,10 @@ impl Copies {
             statuses
                 .push(self.add((batch.status.clone(), 4 * u64::from(record.word())), RECORD_BYTES));
         }
-        self.add(
-            batch.place(&column.buffer, column.start()),
-            u64::from(len) * column.ty.size() as u64,
-        )
+        // A copy is of whole words.
+        let (start, lead) = (column.start() / 4 * 4, column.start() % 4);
+        let bytes = lead + u64::from(len) * column.ty.size() as u64;
+        self.add(batch.place(&column.buffer, start), bytes.next_multiple_of(4))
     }
 }
 
@@ -75,6 +77,7 @@ impl Gpu {
             let part = |&(column, extent): &(&Column, &Extent)| Part {
                 count: extent.count.as_ref().map(|count| add(count, 1)),
                 values: add(column, extent.capacity),
+                lead: (column.start() % 4) as usize,
                 capacity: extent.capacity as usize,
                 size: column.ty.size(),
             };
@@ -97,7 +100,7 @@ impl Gpu {
                     let len = part
                         .count
                         .map_or(part.capacity, |k| part.capacity.min(words(k)[0] as usize));
-                    &views[part.values][..len * part.size]
+                    &views[part.values][part.lead..][..len * part.size]
                 };
                 Ok(decode(&parts.iter().map(bytes).collect::<Vec<_>>()))
             }))

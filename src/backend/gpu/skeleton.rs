@@ -1,9 +1,5 @@
 //! The skeletons in `shaders/`, and the roles that generated functions play in them.
 
-macro_rules! shaders {
-    ($($name:literal),*) => { &[$(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),*] };
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Skeleton {
     ForEach,
@@ -24,29 +20,29 @@ impl Skeleton {
     /// Its name, and the files that make it up.
     pub fn parts(self) -> (&'static str, &'static [&'static str]) {
         match self {
-            Self::ForEach => ("for_each", shaders!("for_each")),
-            Self::Reduce => ("reduce", shaders!("team", "tile_totals", "reduce")),
+            Self::ForEach => ("for_each", &shaders!("for_each")),
+            Self::Reduce => ("reduce", &shaders!("team", "tile_totals", "reduce")),
             Self::ScanCarried => {
-                ("scan_carried", shaders!("team", "tile_totals", "scan_carried", "scan"))
+                ("scan_carried", &shaders!("team", "tile_totals", "scan_carried", "scan"))
             }
             Self::ScanLookBack => {
-                ("scan_look_back", shaders!("team", "tile_totals", "scan_look_back", "scan"))
+                ("scan_look_back", &shaders!("team", "tile_totals", "scan_look_back", "scan"))
             }
-            Self::PartitionItems => ("partition_items", shaders!("segments", "partition_items")),
-            Self::PartitionTiles => ("partition_tiles", shaders!("segments", "partition_tiles")),
+            Self::PartitionItems => ("partition_items", &shaders!("segments", "partition_items")),
+            Self::PartitionTiles => ("partition_tiles", &shaders!("segments", "partition_tiles")),
             Self::SegmentedReduce => {
-                ("segmented_reduce", shaders!("team", "segments", "rows", "segmented_reduce"))
+                ("segmented_reduce", &shaders!("team", "segments", "rows", "segmented_reduce"))
             }
             Self::SegmentedForEach => {
-                ("segmented_for_each", shaders!("segments", "rows", "for_each"))
+                ("segmented_for_each", &shaders!("segments", "rows", "for_each"))
             }
-            Self::SortCount => ("sort_count", shaders!("sort_count")),
-            Self::SortScatter => ("sort_scatter", shaders!("sort_scatter")),
+            Self::SortCount => ("sort_count", &shaders!("sort_count")),
+            Self::SortScatter => ("sort_scatter", &shaders!("sort_scatter")),
             Self::SortSerialCount => {
-                ("sort_serial_count", shaders!("sort_serial_count", "sort_serial"))
+                ("sort_serial_count", &shaders!("sort_serial_count", "sort_serial"))
             }
             Self::SortSerialScatter => {
-                ("sort_serial_scatter", shaders!("sort_serial_scatter", "sort_serial"))
+                ("sort_serial_scatter", &shaders!("sort_serial_scatter", "sort_serial"))
             }
         }
     }

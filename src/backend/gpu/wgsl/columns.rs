@@ -20,6 +20,17 @@ struct Uses {
     streamed: bool,
     /// Whether it is stored to in any other way.
     scattered: bool,
+    atomic: bool,
+}
+
+/// What a binding is an array of.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Scalars,
+    /// A store to one component may rewrite the whole vector, so each must belong to one thread.
+    Vectors,
+    /// For atomic operations, and for packed values whose words several threads store to.
+    Atomics,
 }
 
 impl<'a> Columns<'a> {
@@ -39,7 +50,7 @@ impl<'a> Columns<'a> {
             }
         }
         let others = spec.columns[uses.len()..].iter();
-        uses.extend(others.map(|column| Uses { streamed: false, scattered: column.written }));
+        uses.extend(others.map(|column| Uses { scattered: column.written, ..Uses::default() }));
         Self { spec, first_word, uses }
     }
 
@@ -64,22 +75,58 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// Whether a binding is an array of `vec4`s. A store to one component may rewrite the whole
-    /// vector, so then each vector must belong to one thread.
-    fn is_vector(&self, binding: usize) -> bool {
-        let is_whole =
-            |column: &ColumnSpec| column.is_aligned && column.ty.unsigned() == self.unit(binding);
-        self.in_binding(binding).any(|(column, uses)| uses.streamed && is_whole(column))
-            && self
-                .in_binding(binding)
-                .all(|(column, uses)| !column.written || (is_whole(column) && !uses.scattered))
+    fn kind(&self, binding: usize) -> Kind {
+        let columns = || self.in_binding(binding);
+        let is_whole = |column: &ColumnSpec| {
+            column.is_aligned && column.ty.size() == self.unit(binding).size()
+        };
+        let owns_quads = |column: &ColumnSpec, uses: &Uses| column.is_aligned && !uses.scattered;
+        let shares_words = |(column, uses): (&ColumnSpec, &Uses)| {
+            uses.atomic || (column.written && column.ty.is_packed() && !owns_quads(column, uses))
+        };
+        if columns().any(shares_words) {
+            Kind::Atomics
+        } else if columns().any(|(column, uses)| uses.streamed && is_whole(column))
+            && columns().all(|(column, uses)| {
+                !column.written || (is_whole(column) && owns_quads(column, uses))
+            })
+        {
+            Kind::Vectors
+        } else {
+            Kind::Scalars
+        }
+    }
+
+    /// The unit at an index of a binding.
+    fn place(&self, binding: usize, at: &str) -> String {
+        match self.kind(binding) {
+            Kind::Vectors => format!("data{binding}[({at}) >> 2u][({at}) & 3u]"),
+            _ => format!("data{binding}[{at}]"),
+        }
+    }
+
+    fn read(&self, binding: usize, at: &str) -> String {
+        let place = self.place(binding, at);
+        if self.kind(binding) == Kind::Atomics { format!("atomicLoad(&{place})") } else { place }
+    }
+
+    fn write(&self, binding: usize, at: &str, bits: &str) -> String {
+        let place = self.place(binding, at);
+        match self.kind(binding) {
+            Kind::Atomics => format!("atomicStore(&{place}, {bits});"),
+            _ => format!("{place} = {bits};"),
+        }
     }
 
     pub fn define(&self, out: &mut String) {
         let bindings = self.spec.binding_count();
         for binding in 0..bindings {
             let access = if self.spec.writes(Some(binding)) { "read_write" } else { "read" };
-            let unit = if self.is_vector(binding) { four } else { one }(self.unit(binding));
+            let unit = match self.kind(binding) {
+                Kind::Scalars => one(self.unit(binding)),
+                Kind::Vectors => four(self.unit(binding)),
+                Kind::Atomics => "atomic<u32>".into(),
+            };
             emit!(
                 out,
                 "@group(0) @binding({}) var<storage, {access}> data{binding}: array<{unit}>;",
@@ -135,56 +182,80 @@ impl<'a> Columns<'a> {
             format!(" * {}", word(self.first_word + 2 * original + 1))
         };
         let at = format!("let at = {} + i{stride};", self.offset(c));
-        let unit = |at: &str| {
-            if self.is_vector(binding) {
-                format!("data{binding}[{at} >> 2u][{at} & 3u]")
-            } else {
-                format!("data{binding}[{at}]")
-            }
-        };
-        let half = |k: usize| unit(&format!("(2u * at + {k}u)"));
-        let (value, stores) = if ty.unsigned() == self.unit(binding) {
-            (
-                scalar::from_bits(ty, &unit("at"), one),
-                format!("{} = {};", unit("at"), scalar::to_bits(ty, "value", one)),
-            )
+        let (value, store) = if ty.is_packed() {
+            let per_word = 4 / ty.size();
+            let word = format!("at / {per_word}u");
+            let shift = format!("(at % {per_word}u * {}u)", 8 * ty.size());
+            let bits = format!("({} << {shift})", scalar::pack(ty, "value"));
+            let others = format!("~({:#x}u << {shift})", scalar::mask(ty));
+            let place = self.place(binding, &word);
+            // In this order, threads that store the same value never show any other.
+            let store = match self.kind(binding) {
+                Kind::Atomics => {
+                    format!("atomicOr(&{place}, {bits}); atomicAnd(&{place}, {bits} | {others});")
+                }
+                _ => format!("{place} = ({place} & {others}) | {bits};"),
+            };
+            (scalar::unpack(ty, &format!("{} >> {shift}", self.read(binding, &word))), store)
+        } else if ty.size() == self.unit(binding).size() {
+            let store = self.write(binding, "at", &scalar::to_bits(ty, "value", one));
+            (scalar::from_bits(ty, &self.read(binding, "at"), one), store)
         } else {
-            let words = scalar::to_words(ty, "value");
-            (
-                scalar::from_words(ty, half),
-                format!("{} = {}; {} = {};", half(0), words[0], half(1), words[1]),
-            )
+            let half = |k: usize| format!("2u * at + {k}u");
+            let words = scalar::to_words(ty, "value").into_iter().enumerate();
+            let store = words.map(|(k, word)| self.write(binding, &half(k), &word)).collect();
+            (scalar::from_words(ty, |k| self.read(binding, &half(k))), store)
         };
+        emit!(out, "fn load_{c}(i: u32) -> {} {{ {at} return {value}; }}", one(ty));
         if written {
-            emit!(out, "fn store_{c}(i: u32, value: {ty}) {{ {at} {stores} }}");
-        } else {
-            emit!(out, "fn load_{c}(i: u32) -> {ty} {{ {at} return {value}; }}");
+            emit!(out, "fn store_{c}(i: u32, value: {}) {{ {at} {store} }}", one(ty));
         }
     }
 
-    fn define_quad(&self, out: &mut String, c: usize) {
-        let ColumnSpec { ty, written, binding, is_aligned, .. } = self.spec.columns[c];
-        let whole = binding.filter(|&binding| {
-            is_aligned && self.is_vector(binding) && ty.unsigned() == self.unit(binding)
-        });
-        let vector = whole.map(|binding| format!("data{binding}[({} + i) >> 2u]", self.offset(c)));
-        if !written {
-            let singly = || {
-                format!(
-                    "vec4({})",
-                    list((0..4).map(|k| format!("load_{c}(min(i + {k}u, n - 1u))")))
-                )
+    /// An expression for the quad at `i` and statements that store `values` there, if those can
+    /// move whole words or vectors.
+    fn whole_quad(&self, c: usize) -> Option<(String, String)> {
+        let ColumnSpec { ty, binding, is_aligned, .. } = self.spec.columns[c];
+        let binding = binding.filter(|_| is_aligned)?;
+        let quad = format!("(({} + i) >> 2u)", self.offset(c));
+        if ty.is_packed() {
+            let (size, per_word) = (ty.size(), 4 / ty.size());
+            let word = |w: usize| format!("{size}u * {quad} + {w}u");
+            let shift = |k: usize| 8 * size * (k % per_word);
+            let value = |k| {
+                let word = self.read(binding, &word(k / per_word));
+                scalar::unpack(ty, &format!("{word} >> {}u", shift(k)))
             };
-            let values = vector.map_or_else(singly, |vector| scalar::from_bits(ty, &vector, four));
-            return emit!(out, "fn load4_{c}(i: u32, n: u32) -> vec4<{ty}> {{ return {values}; }}");
+            let bits =
+                |k| format!("({} << {}u)", scalar::pack(ty, &format!("values[{k}]")), shift(k));
+            let store = |w| {
+                let bits: Vec<_> = (w * per_word..(w + 1) * per_word).map(bits).collect();
+                self.write(binding, &word(w), &bits.join(" | "))
+            };
+            return Some((
+                format!("vec4({})", list((0..4).map(value))),
+                (0..size).map(store).collect(),
+            ));
         }
-        emit!(out, "fn store4_{c}(i: u32, n: u32, values: vec4<{ty}>) {{");
-        if let Some(vector) = vector {
-            emit!(
-                out,
-                "    if i + 4u <= n {{ {vector} = {}; return; }}",
-                scalar::to_bits(ty, "values", four)
-            );
+        let vector = format!("data{binding}[{quad}]");
+        let store = format!("{vector} = {};", scalar::to_bits(ty, "values", four));
+        let is_whole =
+            self.kind(binding) == Kind::Vectors && ty.size() == self.unit(binding).size();
+        is_whole.then(|| (scalar::from_bits(ty, &vector, four), store))
+    }
+
+    fn define_quad(&self, out: &mut String, c: usize) {
+        let ColumnSpec { ty, written, .. } = self.spec.columns[c];
+        let (values, store) = self.whole_quad(c).unzip();
+        let singly = (0..4).map(|k| format!("load_{c}(min(i + {k}u, n - 1u))"));
+        let values = values.unwrap_or_else(|| format!("vec4({})", list(singly)));
+        emit!(out, "fn load4_{c}(i: u32, n: u32) -> {} {{ return {values}; }}", four(ty));
+        if !written {
+            return;
+        }
+        emit!(out, "fn store4_{c}(i: u32, n: u32, values: {}) {{", four(ty));
+        if let Some(store) = store {
+            emit!(out, "    if i + 4u <= n {{ {store} return; }}");
         }
         emit!(
             out,

@@ -6,7 +6,7 @@ use super::{list, scalar};
 use crate::ir::{Type, Value};
 
 fn field_type(ty: Type) -> Type {
-    if ty == Type::Bool { Type::U32 } else { ty }
+    if ty == Type::Bool { Type::U32 } else { ty.lane() }
 }
 
 /// The element with these components.
@@ -40,7 +40,7 @@ pub(super) fn define(out: &mut String, types: &[Type]) {
     emit!(out, "fn to_words(element: Element) -> Words {{ return Words({words}); }}");
 
     let component = |(k, ty): (usize, Type)| {
-        let first: usize = types[..k].iter().map(|ty| ty.size() / 4).sum();
+        let first: usize = types[..k].iter().map(|ty| ty.words()).sum();
         scalar::from_words(ty, |word| format!("words[{}]", first + word))
     };
     let components = list(fields().map(component));

@@ -74,7 +74,7 @@ impl Writer<'_> {
                 _ => emit!(
                     out,
                     "    var stream{k}: vec4<{}>;",
-                    self.function.type_of(inst.operands[1])
+                    self.function.type_of(inst.operands[1]).lane()
                 ),
             }
         }
@@ -114,7 +114,7 @@ impl Writer<'_> {
             depth -= usize::from(inst.op == Op::End);
             let stream = (is_stream && form == Form::Quad).then(|| format!("stream{k}"));
             let statement = match (inst.op, inst.ty) {
-                (Op::Var, Some(ty)) => format!("var v{k}: {ty};"),
+                (Op::Var, Some(ty)) => format!("var v{k}: {};", ty.lane()),
                 // In a variable, a literal cannot make a constant expression that fails to compile.
                 (Op::Const(bits), Some(ty)) => format!("var v{k} = {};", scalar::literal(ty, bits)),
                 (_, Some(ty)) => format!("let v{k} = {};", self.expression(inst, ty, form, stream)),
@@ -138,7 +138,7 @@ impl Writer<'_> {
                 element::component(self.element, &format!("{name}{lane}"), k % self.element.len())
             }
             (Op::Param(k), ..) => {
-                let before: usize = self.function.params[..k].iter().map(|ty| ty.size() / 4).sum();
+                let before: usize = self.function.params[..k].iter().map(|ty| ty.words()).sum();
                 scalar::from_words(ty, |w| word(self.first_word + before + w))
             }
             (Op::Apply(builtin), [a, .., b] | [a @ b], _) => builtin
@@ -146,11 +146,11 @@ impl Writer<'_> {
                 .expect("the function is valid")
                 .replace("{a}", &a.to_string())
                 .replace("{b}", &b.to_string())
-                .replace("{T}", operand_type().name())
-                .replace("{BITS}", &(8 * operand_type().size()).to_string()),
+                .replace("{T}", operand_type().lane().name())
+                .replace("{BITS}", &operand_type().lane().bits().to_string()),
             (Op::Select, [condition, a, b], _) => format!("select({b}, {a}, {condition})"),
             (Op::Cast, [a], _) => scalar::cast(operand_type(), ty, &a.to_string()),
-            (Op::Bitcast, [a], _) => format!("bitcast<{ty}>({a})"),
+            (Op::Bitcast, [a], _) => scalar::bitcast(operand_type(), ty, &a.to_string()),
             (Op::Load(_), _, Some(stream)) => format!("select({stream}[0], {stream}[k], live)"),
             (Op::Load(c), [index], None) => format!("load_{}({index})", self.first_column + c),
             (Op::Get, [var], _) => var.to_string(),

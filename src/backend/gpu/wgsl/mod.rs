@@ -24,7 +24,7 @@ use crate::ir::Op;
 pub(super) fn generate(spec: &Spec) -> String {
     let function_words = |k: usize| {
         let params = spec.functions[..k].iter().flat_map(|(_, function)| &function.params);
-        params.map(|ty| ty.size() / 4).sum::<usize>()
+        params.map(|ty| ty.words()).sum::<usize>()
     };
     let column_words = function_words(spec.functions.len());
     let status_words = column_words + 2 * spec.columns.len();

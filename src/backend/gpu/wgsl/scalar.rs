@@ -2,30 +2,54 @@
 
 use crate::ir::Type;
 
-/// `value` as the unsigned integer, or vector of them, that stores it. `wrap` makes a type a vector.
+/// `value` as an unsigned integer of its lane's size, or a vector of them. `wrap` makes a type a vector.
 pub(super) fn to_bits(ty: Type, value: &str, wrap: fn(Type) -> String) -> String {
-    match ty {
+    match ty.lane() {
         Type::U32 | Type::U64 => value.into(),
         Type::Bool => format!("{}({value})", wrap(Type::U32)),
-        _ => format!("bitcast<{}>({value})", wrap(ty.unsigned())),
+        lane => format!("bitcast<{}>({value})", wrap(lane.unsigned())),
     }
 }
 
 /// The inverse of [`to_bits`].
 pub(super) fn from_bits(ty: Type, bits: &str, wrap: fn(Type) -> String) -> String {
-    match ty {
+    match ty.lane() {
         Type::U32 | Type::U64 => bits.into(),
         Type::Bool => format!("{}({bits})", wrap(ty)),
         _ => format!("bitcast<{}>({bits})", wrap(ty)),
     }
 }
 
+/// A packed type's `value` in the low bits of a `u32`, and zeros above.
+pub(super) fn pack(ty: Type, value: &str) -> String {
+    match ty {
+        Type::F16 => format!("pack_half({value})"),
+        _ => format!("(u32({value}) & {:#x}u)", mask(ty)),
+    }
+}
+
+/// The value of a packed type in the low bits of the `u32` `word`, whatever is above them.
+pub(super) fn unpack(ty: Type, word: &str) -> String {
+    let spare = 32 - ty.bits();
+    match ty {
+        Type::F16 => format!("unpack_half({word})"),
+        Type::Bool => format!("((({word}) & 1u) != 0u)"),
+        Type::I8 | Type::I16 => format!("(i32(({word}) << {spare}u) >> {spare}u)"),
+        _ => format!("(({word}) & {:#x}u)", mask(ty)),
+    }
+}
+
+/// The low bits of a word that a packed type takes.
+pub(super) fn mask(ty: Type) -> u32 {
+    (1 << (8 * ty.size())) - 1
+}
+
 pub(super) fn one(ty: Type) -> String {
-    ty.name().into()
+    ty.lane().name().into()
 }
 
 pub(super) fn four(ty: Type) -> String {
-    format!("vec4<{ty}>")
+    format!("vec4<{}>", ty.lane())
 }
 
 /// `value` as one or two `u32`s, the low one first.
@@ -50,7 +74,7 @@ pub(super) fn from_words(ty: Type, word: impl Fn(usize) -> String) -> String {
 
 pub(super) fn literal(ty: Type, bits: u64) -> String {
     let word = |k: usize| (bits >> (32 * k)) as u32;
-    match ty {
+    match ty.lane() {
         Type::Bool => ty.show(bits),
         Type::U32 => format!("{bits}u"),
         Type::U64 => format!("{bits}lu"),
@@ -66,13 +90,17 @@ pub(super) fn literal(ty: Type, bits: u64) -> String {
     }
 }
 
+pub(super) fn bitcast(from: Type, to: Type, value: &str) -> String {
+    if to.is_packed() { unpack(to, &pack(from, value)) } else { format!("bitcast<{to}>({value})") }
+}
+
 /// Rust's `value as to`.
 pub(super) fn cast(from: Type, to: Type, value: &str) -> String {
-    if from == Type::Bool {
-        return format!("{to}(u32({value}))");
-    }
-    // naga extends an integer by the sign of the result's type, and Rust by that of the operand's.
     match (from, to) {
+        (Type::Bool, _) => return format!("{to}(u32({value}))"),
+        _ if from.lane() == to => return value.into(),
+        _ if to.is_packed() => return unpack(to, &pack(to, value)),
+        // naga extends an integer by the sign of the result's type, and Rust by that of the operand's.
         (Type::U32, Type::I64) => return format!("i64(u64({value}))"),
         (Type::I32, Type::U64) => return format!("u64(i64({value}))"),
         _ => {}
@@ -81,7 +109,7 @@ pub(super) fn cast(from: Type, to: Type, value: &str) -> String {
         return format!("{to}({value})");
     }
     // WGSL stops at the last float below an integer type's maximum, and leaves NaN open.
-    let bits = 8 * to.size() as u32 - u32::from(to.is_signed_integer());
+    let bits = to.bits() - u32::from(to.is_signed_integer());
     let most = literal(to, u64::MAX >> (64 - bits));
     let saturated = format!("select({to}({value}), {most}, {value} >= {from}(0x1p{bits}))");
     format!("select({saturated}, {to}(0), is_nan_{from}({value}))")

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-/// The functions of `shaders/maths.wgsl`, each after those that it calls, as `name(` and source.
+/// The functions that a kernel gets if it calls them, each after those that it calls, as `name(` and source.
 static MATHS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
     const FLOATS: [[&str; 4]; 2] = [["f32", "u32", "23u", "32u"], ["f64", "u64", "52u", "64u"]];
-    let source = include_str!("../../../../shaders/maths.wgsl").replace('\r', "");
+    let sources = shaders!("maths", "half").map(|source| source.replace('\r', ""));
     let mut functions = Vec::new();
-    for paragraph in source.split("\n\n").skip(1) {
+    for paragraph in sources.iter().flat_map(|source| source.split("\n\n").skip(1)) {
         let forms = if paragraph.contains("FLOAT") { &FLOATS[..] } else { &FLOATS[..1] };
         for form in forms {
             let names = ["FLOAT", "BITS", "MANTISSA", "WIDTH"].into_iter().zip(form);
