@@ -20,7 +20,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A kernel read an array at an index past its end.
+    /// A kernel used an array at an index past its end.
     #[error("{at}: index {index} is out of range for length {len}{}", for_item(*.item))]
     IndexOutOfRange {
         /// The offending index.
@@ -29,7 +29,31 @@ pub enum Error {
         len: usize,
         /// The lowest item whose kernel did so. Operators run for no item in particular.
         item: Option<usize>,
-        /// The read.
+        /// The access.
+        at: SourceLine,
+    },
+
+    /// A kernel took a window that ends past its array, or starts past its own end.
+    #[error("{at}: a window's bound {bound} is past {limit}{}", for_item(*.item))]
+    RangeOutOfBounds {
+        /// The offending start or end.
+        bound: usize,
+        /// The most that it may be.
+        limit: usize,
+        /// The lowest item whose kernel did so.
+        item: Option<usize>,
+        /// The window.
+        at: SourceLine,
+    },
+
+    /// A [`while_loop`](crate::while_loop) did not end.
+    #[error("{at}: this loop was still going after {turns} turns{}", for_item(*.item))]
+    EndlessLoop {
+        /// The most turns that it may take.
+        turns: usize,
+        /// The lowest item whose loop did so.
+        item: Option<usize>,
+        /// The loop.
         at: SourceLine,
     },
 
@@ -70,6 +94,24 @@ pub enum Error {
     #[error("{at}: an `Expr` was used outside the closure or branch that made it")]
     EscapedExpr {
         /// The call that was given the closure.
+        at: SourceLine,
+    },
+
+    /// A statement of a kernel is where it cannot be, such as a write in the closure of a `map`.
+    #[error("{at}: {rule}")]
+    Misplaced {
+        /// Where it may be.
+        rule: &'static str,
+        /// The statement.
+        at: SourceLine,
+    },
+
+    /// A hand-written WGSL function is invalid, or does not have the types of its Rust twin.
+    #[error("{at}: {problem}")]
+    InvalidWgsl {
+        /// The diagnostic.
+        problem: String,
+        /// The call that was given the source.
         at: SourceLine,
     },
 

@@ -26,6 +26,8 @@ pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
 pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
 pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
+pub use trace::{LocalArray, Otherwise, Var, break_if, for_range, while_loop};
+pub use trace::{WgslFunction, subroutine};
 pub use {half, ndarray, wgpu};
 
 /// The README's snippet runs as a test.

@@ -5,7 +5,7 @@ use std::panic::Location;
 use super::{Array, Flat};
 use crate::backend::{Builder, Closure, Extent, FaultKind, Site};
 use crate::error::SourceLine;
-use crate::trace::{trace, with};
+use crate::trace::{Scope, trace, with};
 use crate::{Device, Element, Error, Expr, IntoExpr, Result};
 
 impl Device {
@@ -38,7 +38,7 @@ impl<T: Element> Array<T> {
         function: impl FnOnce(T::Expr) -> R,
     ) -> Result<Closure> {
         let flat = self.flat()?;
-        trace(at, true, |b| flat.emit(b), |item| U::split(function(T::join(item)).into_expr()))
+        trace(at, Scope::Pure(flat.extent.clone()), |b| flat.emit(b), |item| U::split(function(T::join(item)).into_expr()))
     }
 
     /// `function` of each item. The closure is called once, now, to record what it does.

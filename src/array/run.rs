@@ -4,7 +4,7 @@ use std::panic::Location;
 
 use super::{Array, Scalar};
 use crate::backend::Builder;
-use crate::trace::{monoid, trace};
+use crate::trace::{Scope, monoid, trace};
 use crate::{Element, Expr, IntoExpr, Number, Operator, Result, Sum};
 
 /// What the output function of [`Array::scan_map`] is given for an item.
@@ -84,7 +84,7 @@ impl<T: Element> Array<T> {
     ) -> Result<Array<U>> {
         let (at, flat) = (Location::caller(), self.flat()?);
         let inputs = |b: &mut Builder| [vec![b.index()], b.args(&T::types().repeat(2))].concat();
-        let output = trace(at, true, inputs, |inputs| {
+        let output = trace(at, Scope::Pure(flat.extent.clone()), inputs, |inputs| {
             let (index, exclusive, inclusive) = <(u32, T, T)>::join(inputs);
             U::split(output(Prefix { index, exclusive, inclusive }).into_expr())
         })?;

@@ -62,6 +62,16 @@ impl Buffer {
         *self.0.health.lock() = health.clone();
     }
 
+    /// Gives the buffer a fault.
+    pub fn fail(&self, error: Error) {
+        self.set_health(&Health::Failed(Box::new(error)));
+    }
+
+    /// Whether this is the only handle to memory that kernels can write.
+    pub fn is_unique(&self) -> bool {
+        Arc::strong_count(&self.0) == 1 && !matches!(self.memory, Memory::Record(_))
+    }
+
     /// The fault that the host knows this buffer to carry.
     pub(super) fn failure(&self) -> Option<Box<Error>> {
         match &*self.0.health.lock() {
@@ -136,6 +146,11 @@ impl Extent {
     pub fn try_new(len: u64) -> Result<Self> {
         Error::check_limit("items in an array", len, Self::MAX.into())?;
         Ok(Self::exactly(len as u32))
+    }
+
+    /// Whether the host can tell that this is at least as long as `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.capacity >= other.capacity && (self.count.is_none() || self.count == other.count)
     }
 
     /// The length, in a kernel.

@@ -2,7 +2,9 @@
 //!
 //! Input functions and operators are pure, may run more than once for an item, and never run past
 //! the count. Bodies and output functions run exactly once for each item, in no particular order.
-//! A command does not read a buffer that it writes, nor store twice to one place.
+//!
+//! A body or an output function may read what it writes. An input function may read a buffer that
+//! the command writes only in a scan, and there only the place that its own item's output writes.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -115,6 +117,11 @@ impl Primitive {
 
     pub fn outputs(&self) -> impl Iterator<Item = &Column> {
         self.accesses().filter_map(|(column, written)| written.then_some(column))
+    }
+
+    /// Whether it writes the buffer under `column`.
+    pub fn overwrites(&self, column: &Column) -> bool {
+        self.outputs().any(|output| output.buffer == column.buffer)
     }
 
     pub(super) fn set_health(&self, health: &Health) {

@@ -14,12 +14,19 @@ use crate::ir::{Builtin, Op, Type, Value};
 /// The item of a fault in an operator, which runs for no item in particular.
 pub(crate) const NO_ITEM: u32 = u32::MAX - 1;
 
+/// The site of the fault that a kernel raises if the driver has ended its loops early.
+pub(super) const LOOPS_CUT: u32 = u32::MAX;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum FaultKind {
     /// What was found must be below the limit.
     Index,
     /// What was found must equal the limit.
     Length,
+    /// What was found, a bound of a range, must be no more than the limit.
+    Range,
+    /// What was found, the turns of a loop, must be below the limit.
+    Turns,
 }
 
 /// A check in the user's program.
@@ -32,15 +39,21 @@ static SITES: LazyLock<Mutex<IndexSet<Site, FxBuildHasher>>> = LazyLock::new(Mut
 impl Site {
     /// Checks `found` against `limit` for `item`. Returns `found`, or zero if it is at fault.
     pub fn check(self, b: &mut Builder, item: Value, found: Value, limit: Value) -> Value {
+        let (holds, zero) = (self.holds(b, item, found, limit), b.constant(Type::U32, 0));
+        b.select(holds, found, zero)
+    }
+
+    /// The same check, which returns whether it passed.
+    pub fn holds(self, b: &mut Builder, item: Value, found: Value, limit: Value) -> Value {
         let comparison = match self.0 {
-            FaultKind::Index => Builtin::Lt,
+            FaultKind::Index | FaultKind::Turns => Builtin::Lt,
+            FaultKind::Range => Builtin::Le,
             FaultKind::Length => Builtin::Eq,
         };
         let holds = b.apply(comparison, &[found, limit]);
         let site = b.number(SITES.lock().insert_full(self).0 as u32);
         b.push(Op::Check, None, &[holds, site, item, found, limit]);
-        let zero = b.constant(Type::U32, 0);
-        b.select(holds, found, zero)
+        holds
     }
 }
 
@@ -64,6 +77,15 @@ impl From<Fault> for Error {
             Some(&Site(FaultKind::Length, at)) => {
                 Self::LengthMismatch { expected: limit, found, at }
             }
+            Some(&Site(FaultKind::Range, at)) => {
+                Self::RangeOutOfBounds { bound: found, limit, item, at }
+            }
+            Some(&Site(FaultKind::Turns, at)) => Self::EndlessLoop { turns: limit, item, at },
+            None if fault.site == LOOPS_CUT => Self::Limit {
+                limit: "turns of one thread's loops, which this Mesa driver caps",
+                needed: u64::from(fault.limit) + 1,
+                allowed: fault.limit.into(),
+            },
             None => Self::Device { reason: "a status record is corrupt".into() },
         }
     }

@@ -134,8 +134,8 @@ impl Backend {
         if primitive.accesses().any(|(column, _)| column.buffer.owner != owner) {
             return Err(Error::WrongDevice { at });
         }
-        let insts = primitive.closures().into_iter().flat_map(|closure| &closure.function.insts);
-        match insts.filter_map(|inst| inst.ty).find(|&ty| !self.supports(ty)) {
+        let uses = |ty| primitive.closures().iter().any(|c| c.function.any(&|i| i.ty == Some(ty)));
+        match [Type::F64, Type::I64, Type::U64].into_iter().find(|&ty| !self.supports(ty) && uses(ty)) {
             Some(ty) => Err(Error::UnsupportedType { ty, at }),
             None => Ok(()),
         }

@@ -1,11 +1,10 @@
-//! Builds functions, merging equal subexpressions and dropping what nothing needs.
+//! Builds functions, merging equal subexpressions.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::{Builtin, Closure, ColumnUse, Function, Inst, Op, Operands, Param, Type, Typed, Value};
+use super::{Builtin, Closure, Function, Inst, Op, Operands, Param, Type, Typed, Update, Value};
 
 /// Where an inlined closure is evaluated: what its [`Op::Index`] becomes.
 #[derive(Clone, Copy)]
@@ -18,13 +17,15 @@ pub(crate) enum Place {
 
 /// A function under construction, over columns of type `C`.
 pub(crate) struct Builder<C> {
-    function: Function,
-    columns: Vec<C>,
-    params: Vec<Param>,
+    pub(super) function: Function,
+    pub(super) columns: Vec<C>,
+    pub(super) params: Vec<Param>,
     param_slots: FxHashMap<u64, usize>,
-    known: FxHashMap<Inst, Value>,
-    /// The `If` of each instruction's innermost region.
-    regions: Vec<Option<Value>>,
+    /// What an equal instruction can merge with.
+    pure: FxHashMap<Inst, Value>,
+    loads: FxHashMap<Inst, Value>,
+    /// What opened each instruction's innermost region.
+    pub(super) regions: Vec<Option<Value>>,
     open: Vec<Value>,
 }
 
@@ -35,7 +36,8 @@ impl<C: Typed> Builder<C> {
             columns: Vec::new(),
             params: Vec::new(),
             param_slots: FxHashMap::default(),
-            known: FxHashMap::default(),
+            pure: FxHashMap::default(),
+            loads: FxHashMap::default(),
             regions: Vec::new(),
             open: Vec::new(),
         }
@@ -60,6 +62,10 @@ impl<C: Typed> Builder<C> {
         self.function.type_of(value)
     }
 
+    pub fn is_index(&self, value: Value) -> bool {
+        self.function.inst(value).op == Op::Index
+    }
+
     /// Whether `value`'s region is still open.
     pub fn is_visible(&self, value: Value) -> bool {
         self.regions[value.index()].is_none_or(|region| self.open.contains(&region))
@@ -70,21 +76,26 @@ impl<C: Typed> Builder<C> {
         let inst = Inst { op, ty, operands: Operands::from_slice(operands) };
         let value = Value(self.function.insts.len() as u32);
         match op {
-            Op::Store(_) => self.known.retain(|inst, _| !matches!(inst.op, Op::Load(_))),
-            Op::Var | Op::Get | Op::Set | Op::If | Op::End => {}
-            _ => match self.known.get(&inst) {
-                Some(&equal) if self.is_visible(equal) => return equal,
-                _ => _ = self.known.insert(inst.clone(), value),
+            // A loop may store later in its body, before it loads again.
+            Op::Store(_) | Op::Atomic(..) | Op::Loop => self.loads.clear(),
+            Op::Var | Op::Array(_) | Op::Get | Op::Set | Op::If | Op::Break | Op::End => {}
+            _ => match self.known(op).get(&inst).copied() {
+                Some(equal) if self.is_visible(equal) => return equal,
+                _ => _ = self.known(op).insert(inst.clone(), value),
             },
         }
         self.regions.push(self.open.last().copied());
         self.function.insts.push(inst);
         match op {
-            Op::If => self.open.push(value),
+            Op::If | Op::Loop => self.open.push(value),
             Op::End => _ = self.open.pop(),
             _ => {}
         }
         value
+    }
+
+    fn known(&mut self, op: Op) -> &mut FxHashMap<Inst, Value> {
+        if matches!(op, Op::Load(_)) { &mut self.loads } else { &mut self.pure }
     }
 
     pub fn index(&mut self) -> Value {
@@ -112,7 +123,8 @@ impl<C: Typed> Builder<C> {
     pub fn param(&mut self, ty: Type, bits: u64) -> Value {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        self.capture(ty, Param { id, bits })
+        let slot = self.param_slot(ty, Param { id, bits });
+        self.push(Op::Param(slot), Some(ty), &[])
     }
 
     /// A `u32` parameter.
@@ -120,12 +132,12 @@ impl<C: Typed> Builder<C> {
         self.param(Type::U32, number.into())
     }
 
-    fn capture(&mut self, ty: Type, param: Param) -> Value {
-        let slot = *self.param_slots.entry(param.id).or_insert(self.params.len());
-        if slot == self.params.len() {
+    pub(super) fn param_slot(&mut self, ty: Type, param: Param) -> usize {
+        *self.param_slots.entry(param.id).or_insert_with(|| {
+            self.function.params.push(ty);
             self.params.push(param);
-        }
-        self.push(Op::Param(slot), Some(ty), &[])
+            self.params.len() - 1
+        })
     }
 
     /// On a type that is narrower than its lane, a builtin has the lane's answer, wrapped or
@@ -193,11 +205,8 @@ impl<C: Typed> Builder<C> {
         if self.type_of(a) == to { a } else { self.push(op, Some(to), &[a]) }
     }
 
-    fn column_slot(&mut self, column: &C) -> usize {
-        self.columns.iter().position(|known| known == column).unwrap_or_else(|| {
-            self.columns.push(column.clone());
-            self.columns.len() - 1
-        })
+    pub(super) fn column_slot(&mut self, column: &C) -> usize {
+        slot(&mut self.columns, column)
     }
 
     pub fn load(&mut self, column: &C, index: Value) -> Value {
@@ -208,6 +217,12 @@ impl<C: Typed> Builder<C> {
     pub fn store(&mut self, column: &C, index: Value, value: Value) {
         let slot = self.column_slot(column);
         self.push(Op::Store(slot), None, &[index, value]);
+    }
+
+    /// Returns what was there. `operands` are those of [`Op::Atomic`].
+    pub fn atomic(&mut self, column: &C, update: Update, operands: &[Value]) -> Value {
+        let slot = self.column_slot(column);
+        self.push(Op::Atomic(slot, update), Some(column.ty()), operands)
     }
 
     pub fn load_all(&mut self, columns: &[C], index: Value) -> Vec<Value> {
@@ -227,14 +242,44 @@ impl<C: Typed> Builder<C> {
         self.push(Op::End, None, &[]);
     }
 
+    /// Repeats `body` until it [breaks](Self::break_if), which it must, or `item` has faulted.
+    pub fn repeat(&mut self, item: Value, body: impl FnOnce(&mut Self)) {
+        self.push(Op::Loop, None, &[item]);
+        body(self);
+        self.push(Op::End, None, &[]);
+    }
+
+    pub fn break_if(&mut self, condition: Value) {
+        self.push(Op::Break, None, &[condition]);
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.open.iter().any(|&region| self.function.inst(region).op == Op::Loop)
+    }
+
+    /// A mutable local that starts as `value`.
+    pub fn var(&mut self, value: Value) -> Value {
+        let var = self.push(Op::Var, Some(self.type_of(value)), &[]);
+        self.set(var, value);
+        var
+    }
+
+    pub fn get(&mut self, var: Value) -> Value {
+        self.push(Op::Get, Some(self.type_of(var)), &[var])
+    }
+
+    pub fn set(&mut self, var: Value, value: Value) {
+        self.push(Op::Set, None, &[var, value]);
+    }
+
     /// Adds one of `closure`'s instructions with new operands, capturing what it refers to.
     pub fn copy(&mut self, closure: &Closure<C>, inst: &Inst, operands: &[Value]) -> Value {
-        let op = match inst.op {
-            Op::Param(k) => return self.capture(closure.function.params[k], closure.params[k]),
-            Op::Load(k) => Op::Load(self.column_slot(&closure.columns[k])),
-            Op::Store(k) => Op::Store(self.column_slot(&closure.columns[k])),
-            op => op,
-        };
+        let mut op = inst.op;
+        match &mut op {
+            Op::Param(k) => *k = self.param_slot(closure.function.params[*k], closure.params[*k]),
+            Op::Call(k) => *k = self.callee_slot(closure, &closure.function.callees[*k]),
+            op => op.column_mut().into_iter().for_each(|k| *k = self.column_slot(&closure.columns[*k])),
+        }
         self.push(op, inst.ty, operands)
     }
 
@@ -250,68 +295,16 @@ impl<C: Typed> Builder<C> {
         }
         rename(&closure.function.results, &values).into_vec()
     }
-
-    /// The finished closure, holding only what its results and effects need.
-    pub fn finish(self, results: Vec<Value>) -> Closure<C> {
-        let live = self.live(&results);
-        let mut function = Function { args: self.function.args, ..Function::default() };
-        let (mut columns, mut params) = (Vec::<C>::new(), Vec::new());
-        let mut column_slots = vec![None; self.columns.len()];
-        let mut names = Vec::with_capacity(live.len());
-        for (mut inst, live) in self.function.insts.into_iter().zip(live) {
-            names.push(Value(function.insts.len() as u32));
-            if !live {
-                continue;
-            }
-            let written = matches!(inst.op, Op::Store(_));
-            match &mut inst.op {
-                Op::Param(k) => {
-                    params.push(self.params[*k]);
-                    function.params.extend(inst.ty);
-                    *k = params.len() - 1;
-                }
-                Op::Load(k) | Op::Store(k) => {
-                    let column = &self.columns[*k];
-                    *k = *column_slots[*k].get_or_insert_with(|| {
-                        function.columns.push(ColumnUse { ty: column.ty(), written });
-                        columns.push(column.clone());
-                        columns.len() - 1
-                    });
-                    function.columns[*k].written |= written;
-                }
-                _ => {}
-            }
-            inst.operands = rename(&inst.operands, &names);
-            function.insts.push(inst);
-        }
-        function.results = rename(&results, &names).into_vec();
-        Closure { function: Arc::new(function), columns, params }
-    }
-
-    fn live(&self, results: &[Value]) -> Vec<bool> {
-        let insts = &self.function.insts;
-        let mut live = vec![false; insts.len()];
-        results.iter().for_each(|v| live[v.index()] = true);
-        for (k, inst) in insts.iter().enumerate().rev() {
-            live[k] |= match inst.op {
-                Op::Store(_) | Op::Check => true,
-                Op::Set => live[inst.operands[0].index()],
-                _ => false,
-            };
-            if live[k] {
-                let needed = inst.operands.iter().chain(&self.regions[k]);
-                needed.for_each(|v| live[v.index()] = true);
-            }
-        }
-        for (k, region) in self.regions.iter().enumerate() {
-            if let (Op::End, Some(region)) = (insts[k].op, region) {
-                live[k] = live[region.index()];
-            }
-        }
-        live
-    }
 }
 
-fn rename(values: &[Value], names: &[Value]) -> Operands {
+pub(super) fn rename(values: &[Value], names: &[Value]) -> Operands {
     values.iter().map(|v| names[v.index()]).collect()
+}
+
+/// Where `item` is in `list`, to which it is added if it is new.
+pub(super) fn slot<T: Clone + PartialEq>(list: &mut Vec<T>, item: &T) -> usize {
+    list.iter().position(|known| known == item).unwrap_or_else(|| {
+        list.push(item.clone());
+        list.len() - 1
+    })
 }

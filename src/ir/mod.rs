@@ -4,20 +4,23 @@
 //! in the list, from values defined before it. A primitive calls the function once per item, with
 //! the item's [`Op::Index`], its [`Op::Row`] in a segmented primitive, and any arguments.
 //!
-//! - **Regions.** The instructions between an [`Op::If`] and its [`Op::End`] run only where the
-//!   condition holds. Their values are not visible after the `End`: results leave a region through
-//!   an [`Op::Var`].
+//! - **Regions.** The instructions between an [`Op::If`] or an [`Op::Loop`] and its [`Op::End`] are
+//!   a region. Their values are not visible after the `End`: results leave through an [`Op::Var`].
 //! - **Memory.** A function names columns and parameters by position only, so two functions with
 //!   the same structure are equal, and share compiled code. A [`Closure`] adds what they stand for.
 //! - **Streams.** A load or store at `Index` outside any region is a *stream*, which backends
 //!   access in bulk. Any other is a gather or a scatter. Accesses are not checked: whoever builds
-//!   one either knows that it is in range or guards it with an [`Op::Check`].
+//!   one either knows that it is in range or guards it with an [`Op::Check`]. An item sees its own
+//!   stores in order.
 //! - **Totality.** Every [`Builtin`] and cast has one answer for every input, and never traps.
+//!   Whoever builds a loop bounds its turns, by a counter or by a check.
 
 mod builder;
 mod builtin;
+mod call;
 mod exp;
 mod print;
+mod prune;
 mod types;
 mod validate;
 
@@ -28,6 +31,7 @@ use smallvec::SmallVec;
 pub(crate) use builder::{Builder, Place};
 pub(crate) use builtin::{Builtin, Meaning, Signature};
 pub use types::Type;
+pub(crate) use call::{Callee, Foreign};
 pub(crate) use types::{Lane, Stored};
 
 /// The result of the instruction at this position.
@@ -66,18 +70,65 @@ pub(crate) enum Op {
     Load(usize),
     /// `[index, value]` into a column.
     Store(usize),
+    /// `[index, value]`, and then the expected value of a comparison: updates a column in one
+    /// indivisible step, and gives what was there.
+    Atomic(usize, Update),
     /// `[holds, site, item, found, limit]`: records a fault unless `holds`, and carries on.
     Check,
     /// A mutable local, zero at first.
     Var,
-    /// `[var]`'s current value.
+    /// This many mutable locals, zero at first.
+    Array(usize),
+    /// `[var]` or `[array, index]`: its current value.
     Get,
-    /// `[var, value]`.
+    /// `[var, value]` or `[array, value, index]`.
     Set,
-    /// `[condition]`: opens a region.
+    /// `[condition]`: opens a region that runs where that holds.
     If,
+    /// `[item]`: opens a region that repeats until a `Break`. Since values mean nothing after a
+    /// fault, it also ends once a check has failed for that item or a lower one.
+    Loop,
+    /// `[condition]`: leaves the innermost loop where that holds.
+    Break,
     /// Closes the innermost region.
     End,
+    /// `[arguments..]` to one of the function's callees, which have no effects but their checks.
+    Call(usize),
+    /// `[call]`: one of its results. These come straight after the call.
+    Result(usize),
+}
+
+/// What an atomic operation makes of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Update {
+    /// Combines it with the operand, by a commutative builtin.
+    Apply(Builtin),
+    Exchange,
+    /// Exchanges it if it has the expected bits.
+    CompareExchange,
+}
+
+impl Op {
+    /// How it changes the number of open regions.
+    pub fn nesting(self) -> isize {
+        isize::from(matches!(self, Self::If | Self::Loop)) - isize::from(self == Self::End)
+    }
+
+    /// The column that it accesses.
+    pub fn column(mut self) -> Option<usize> {
+        self.column_mut().copied()
+    }
+
+    fn column_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::Load(column) | Self::Store(column) | Self::Atomic(column, _) => Some(column),
+            _ => None,
+        }
+    }
+
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Store(_) | Self::Atomic(..))
+    }
 }
 
 pub(crate) type Operands = SmallVec<[Value; 4]>;
@@ -103,6 +154,7 @@ pub(crate) struct Function {
     pub args: Vec<Type>,
     pub params: Vec<Type>,
     pub columns: Vec<ColumnUse>,
+    pub callees: Vec<Callee>,
     pub insts: Vec<Inst>,
     pub results: Vec<Value>,
 }
@@ -120,20 +172,46 @@ impl Function {
         self.results.iter().map(|&v| self.type_of(v)).collect()
     }
 
+    /// Whether any instruction passes `test`, here or in a callee.
+    pub fn any(&self, test: &impl Fn(&Inst) -> bool) -> bool {
+        self.insts.iter().any(test)
+            || self.callees.iter().filter_map(Callee::function).any(|callee| callee.any(test))
+    }
+
     pub fn uses(&self, op: Op) -> bool {
-        self.insts.iter().any(|inst| inst.op == op)
+        self.any(&|inst| inst.op == op)
+    }
+
+    /// The `End` of the region that `start` opens.
+    pub fn end_of(&self, start: usize) -> usize {
+        let mut depth = 0;
+        let length = self.insts[start..].iter().position(|inst| {
+            depth += inst.op.nesting();
+            depth == 0
+        });
+        start + length.expect("the function is valid")
     }
 
     /// For each instruction, whether it is a stream.
+    ///
+    /// A column that is written has streams only if that cannot reorder its accesses: all of them
+    /// must qualify, and its one store must come last.
     pub fn streams(&self) -> Vec<bool> {
         let mut depth = 0;
-        let is_stream = |inst: &Inst| {
-            depth += i32::from(inst.op == Op::If) - i32::from(inst.op == Op::End);
-            matches!(inst.op, Op::Load(_) | Op::Store(_))
-                && depth == 0
-                && self.inst(inst.operands[0]).op == Op::Index
+        let mut is_ordered = vec![true; self.columns.len()];
+        let mut is_stored = vec![false; self.columns.len()];
+        let qualifies = |inst: &Inst| {
+            depth += inst.op.nesting();
+            let column = inst.op.column()?;
+            let qualifies = depth == 0
+                && !matches!(inst.op, Op::Atomic(..))
+                && self.inst(inst.operands[0]).op == Op::Index;
+            is_ordered[column] &= (qualifies || !self.columns[column].written) && !is_stored[column];
+            is_stored[column] |= inst.op.writes();
+            qualifies.then_some(column)
         };
-        self.insts.iter().map(is_stream).collect()
+        let columns: Vec<Option<usize>> = self.insts.iter().map(qualifies).collect();
+        columns.into_iter().map(|column| column.is_some_and(|column| is_ordered[column])).collect()
     }
 
     /// If this operator only applies one commutative builtin to each pair of components, those.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Function, Op, Value};
+use super::{Callee, Function, Op, Value};
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -16,7 +16,7 @@ impl fmt::Display for Function {
         for (k, inst) in self.insts.iter().enumerate() {
             depth = depth.saturating_sub(usize::from(inst.op == Op::End));
             write!(f, "{:1$}", "", 2 * depth)?;
-            depth += usize::from(inst.op == Op::If);
+            depth += usize::from(inst.op.nesting() > 0);
             if let Some(ty) = inst.ty {
                 write!(f, "v{k}: {ty} = ")?;
             }
@@ -25,11 +25,17 @@ impl fmt::Display for Function {
                 (Op::Apply(builtin), _) => format!("{builtin:?}").to_lowercase(),
                 (Op::Load(column), _) => format!("load column{column}"),
                 (Op::Store(column), _) => format!("store column{column}"),
+                (Op::Atomic(column, update), _) => format!("{update:?} column{column}").to_lowercase(),
+                (Op::Call(callee), _) => format!("v{k} = call function{callee}"),
                 (op, _) => format!("{op:?}").to_lowercase(),
             };
             line(f, &name, &inst.operands)?;
         }
-        line(f, "return", &self.results)
+        line(f, "return", &self.results)?;
+        self.callees.iter().enumerate().try_for_each(|(k, callee)| match callee {
+            Callee::Traced { function, .. } => write!(f, "function{k} {{\n{function}}}\n"),
+            Callee::Foreign(foreign) => writeln!(f, "function{k} = {}", foreign.name),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::tracer::{Handle, with};
 use super::{Element, IntoExpr, Number, ScalarType};
 use crate::backend::Builder;
-use crate::ir::{Builtin, Op, Value};
+use crate::ir::{Builtin, Value};
 
 /// A scalar in a kernel. A closure is called once with these, and what it does is recorded.
 ///
@@ -116,42 +116,6 @@ impl Expr<bool> {
                 .zip(if_false)
                 .map(|(&a, &b)| trace.builder.select(values[0], a, b))
                 .collect())
-        }))
-    }
-
-    /// Like [`select`](Self::select), but evaluates only the side that is taken, so that it can
-    /// guard a read.
-    ///
-    /// ```
-    /// # let device = sprag::Device::auto()?;
-    /// let table = device.array(&[10u32, 20])?;
-    /// let found = device.array(&[1u32, 7])?.map(|i| i.lt(2).if_else(|| table.at(i), || 0));
-    /// assert_eq!(found.read().wait()?, [20, 0]);
-    /// # Ok::<(), sprag::Error>(())
-    /// ```
-    pub fn if_else<T: Element, A: IntoExpr<T>, B: IntoExpr<T>>(
-        self,
-        if_true: impl Fn() -> A,
-        if_false: impl Fn() -> B,
-    ) -> T::Expr {
-        let declare =
-            |ty| with(&[], |trace, _| Ok(vec![trace.builder.push(Op::Var, Some(ty), &[])])).take();
-        let vars: Vec<Handle> = T::types().into_iter().map(declare).collect();
-        let statement = |op, operands: &[Handle]| {
-            with(operands, |trace, values| Ok(vec![trace.builder.push(op, None, values)]))
-        };
-        let branch = |condition: Self, body: &dyn Fn() -> T::Expr| {
-            statement(Op::If, &[condition.handle]);
-            for (&var, value) in vars.iter().zip(T::split(body())) {
-                statement(Op::Set, &[var, value]);
-            }
-            statement(Op::End, &[]);
-        };
-        branch(self, &|| if_true().into_expr());
-        branch(!self, &|| if_false().into_expr());
-        T::join(&mut with(&vars, |trace, vars| {
-            let b = &mut trace.builder;
-            Ok(vars.iter().map(|&var| b.push(Op::Get, Some(b.type_of(var)), &[var])).collect())
         }))
     }
 }

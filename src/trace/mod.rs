@@ -1,8 +1,11 @@
 //! Turns a Rust closure into an IR function, by calling it once on values that record their use.
 
+mod call;
 mod columns;
+mod control;
 mod element;
 mod expr;
+mod local;
 mod maths;
 mod operator;
 mod ops;
@@ -16,4 +19,8 @@ pub(crate) use operator::monoid;
 pub use operator::{Max, Min, Operator, Product, Sum, operator};
 pub use scalar::{Bits, Float, Integer, Number, ScalarType, Signed};
 pub use traced::Traced;
-pub(crate) use tracer::{trace, with};
+pub use call::{WgslFunction, subroutine};
+pub use control::{Otherwise, break_if, for_range, while_loop};
+pub use local::{LocalArray, Var};
+pub(crate) use traced::{Part, Visitor};
+pub(crate) use tracer::{Handle, Handles, Scope, Trace, is_tracing, trace, with};

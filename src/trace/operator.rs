@@ -1,6 +1,6 @@
 //! The operators that reductions and scans combine elements with.
 
-use super::{Element, Expr, IntoExpr, Number, lit, trace};
+use super::{Element, Expr, IntoExpr, Number, Scope, lit, trace};
 use crate::Result;
 use crate::backend::{Builder, Monoid};
 use crate::error::SourceLine;
@@ -77,8 +77,8 @@ impl<T: Element, R: IntoExpr<T>, F: Fn(T::Expr, T::Expr) -> R> Operator<T> for F
 pub(crate) fn monoid<T: Element>(operator: &impl Operator<T>, at: SourceLine) -> Result<Monoid> {
     let two_elements = |b: &mut Builder| b.args(&T::types().repeat(2));
     Ok(Monoid {
-        identity: trace(at, false, |_| Vec::new(), |_| T::split(operator.identity()))?,
-        combine: trace(at, false, two_elements, |args| {
+        identity: trace(at, Scope::Operator, |_| Vec::new(), |_| T::split(operator.identity()))?,
+        combine: trace(at, Scope::Operator, two_elements, |args| {
             T::split(operator.combine(T::join(args), T::join(args)))
         })?,
     })

@@ -6,9 +6,9 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::backend::{Builder, Closure, NO_ITEM};
+use crate::backend::{Builder, Closure, Extent, FaultKind, NO_ITEM, Site};
 use crate::error::SourceLine;
-use crate::ir::{Type, Value};
+use crate::ir::{Op, Type, Value};
 use crate::{Error, Result};
 
 /// A value of one trace. It cannot leave its thread.
@@ -24,10 +24,23 @@ impl Handle {
     const DEAD: Self = Self { trace: 0, value: Value(0), thread: PhantomData };
 }
 
+/// What a closure is traced for.
+#[derive(Clone)]
+pub(crate) enum Scope {
+    /// An operator, which runs for no item in particular.
+    Operator,
+    /// A function of each item below this length, which may run more than once.
+    Pure(Extent),
+    /// A function that runs once for each item below this length, and may write.
+    Effects(Extent),
+    /// A function that others call, with their item as its first argument.
+    Subroutine,
+}
+
 pub(crate) struct Trace {
     pub builder: Builder,
+    pub scope: Scope,
     id: u64,
-    has_index: bool,
     error: Option<Error>,
     at: SourceLine,
 }
@@ -48,11 +61,38 @@ impl Drop for Pop {
 impl Trace {
     /// The item to blame for a fault.
     pub fn item(&mut self) -> Value {
-        if self.has_index {
-            self.builder.index()
-        } else {
-            self.builder.constant(Type::U32, NO_ITEM.into())
+        match self.scope {
+            Scope::Operator => self.builder.constant(Type::U32, NO_ITEM.into()),
+            Scope::Pure(_) | Scope::Effects(_) => self.builder.index(),
+            Scope::Subroutine => Value(0),
         }
+    }
+
+    /// Whether `index` is below `len`, which is checked. It is `None` where the host can tell.
+    pub fn guard(&mut self, index: Value, len: &Extent, at: SourceLine) -> Option<Value> {
+        let is_covered = match &self.scope {
+            Scope::Pure(own) | Scope::Effects(own) => len.covers(own),
+            _ => false,
+        };
+        if is_covered && self.builder.is_index(index) {
+            return None;
+        }
+        let (item, len) = (self.item(), len.emit(&mut self.builder));
+        Some(Site(FaultKind::Index, at).holds(&mut self.builder, item, index, len))
+    }
+
+    /// `index`, or zero if it is not below `len`, which is a fault.
+    pub fn checked(&mut self, index: Value, len: &Extent, at: SourceLine) -> Value {
+        self.guard(index, len, at).map_or(index, |holds| {
+            let zero = self.builder.constant(Type::U32, 0);
+            self.builder.select(holds, index, zero)
+        })
+    }
+
+    /// [`Site::check`] for this trace's item.
+    pub fn check(&mut self, site: Site, found: Value, limit: Value) -> Value {
+        let item = self.item();
+        site.check(&mut self.builder, item, found, limit)
     }
 
     fn values(&self, handles: &[Handle]) -> Result<Vec<Value>> {
@@ -70,16 +110,16 @@ impl Trace {
     }
 }
 
-/// Traces `body` on the values that `inputs` builds. `has_index` says whether it runs for an item.
+/// Traces `body` on the values that `inputs` builds.
 pub(crate) fn trace(
     at: SourceLine,
-    has_index: bool,
+    scope: Scope,
     inputs: impl FnOnce(&mut Builder) -> Vec<Value>,
     body: impl FnOnce(&mut Handles) -> Vec<Handle>,
 ) -> Result<Closure> {
     static NEXT_ID: AtomicU64 = AtomicU64::new(1);
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-    let mut trace = Trace { builder: Builder::new(), id, has_index, error: None, at };
+    let mut trace = Trace { builder: Builder::new(), id, scope, error: None, at };
     let inputs = inputs(&mut trace.builder);
     let inputs = trace.handles(inputs);
 
@@ -100,6 +140,16 @@ impl Handles {
     pub(crate) fn take(&mut self) -> Handle {
         self.0.next().unwrap_or(Handle::DEAD)
     }
+}
+
+/// Whether any closure is being traced on this thread.
+pub(crate) fn is_tracing() -> bool {
+    TRACES.with_borrow(|traces| !traces.is_empty())
+}
+
+/// Adds an instruction that has no value to the innermost trace.
+pub(super) fn statement(op: Op, operands: &[Handle]) {
+    with(operands, |trace, values| Ok(vec![trace.builder.push(op, None, values)]));
 }
 
 /// Adds to the innermost trace, and returns the results of `build`.

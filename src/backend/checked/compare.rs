@@ -4,10 +4,10 @@ use bytemuck::pod_read_unaligned;
 
 use super::Tolerance;
 use super::bounds::Bounds;
-use crate::Result;
 use crate::backend::cpu::{Cpu, by_storage, contents};
 use crate::backend::{Column, Primitive};
 use crate::ir::{Lane, Stored};
+use crate::{Error, Result};
 
 pub(super) enum Verdict {
     Agreed,
@@ -15,13 +15,15 @@ pub(super) enum Verdict {
     Differed { index: usize, gpu: String, cpu: String },
 }
 
-/// `primitive` has run on the CPU. `on_gpu` holds what the GPU made of its outputs, or its fault.
+/// `on_cpu` gives the primitive afresh. `on_gpu` holds what the GPU made of its outputs, or its fault.
 pub(super) fn judge(
     cpu: &Cpu,
     tolerance: Tolerance,
-    primitive: &Primitive,
+    on_cpu: impl Fn() -> Result<Primitive>,
     on_gpu: Result<Vec<Column>>,
 ) -> Result<Verdict> {
+    let primitive = on_cpu()?;
+    cpu.run(&primitive)?;
     let cpu_fault = primitive.outputs().find_map(|column| column.buffer.failure());
     let outputs = match (on_gpu, cpu_fault) {
         // With several faults, the backends may meet them in different passes.
@@ -29,11 +31,13 @@ pub(super) fn judge(
             return Ok(if gpu == *cpu { Verdict::Agreed } else { Verdict::Inconclusive });
         }
         (Ok(outputs), None) => outputs,
-        _ if Bounds::of(cpu, tolerance, primitive)?.is_all_in_doubt() => {
+        // The driver has cut a loop short, which the outputs already say.
+        (Err(Error::Limit { .. }), None) => return Ok(Verdict::Inconclusive),
+        _ if Bounds::of(cpu, tolerance, &on_cpu()?)?.is_all_in_doubt() => {
             return Ok(Verdict::Inconclusive);
         }
         (on_gpu, cpu_fault) => {
-            let describe = |fault: Option<crate::Error>| {
+            let describe = |fault: Option<Error>| {
                 fault.map_or("no fault".into(), |fault| format!("the fault \"{fault}\""))
             };
             return Ok(Verdict::Differed {
@@ -48,15 +52,15 @@ pub(super) fn judge(
         return Ok(Verdict::Agreed);
     }
 
-    let bounds = Bounds::of(cpu, tolerance, primitive)?;
+    let bounds = Bounds::of(cpu, tolerance, &on_cpu()?)?;
     if bounds.is_all_in_doubt() {
         return Ok(Verdict::Inconclusive);
     }
     let mut verdict = Verdict::Agreed;
-    for (gpu, cpu) in pairs() {
+    for (output, (gpu, cpu)) in pairs().enumerate() {
         let ty = cpu.ty;
         for (index, ((gpu, cpu), bound)) in
-            bits(gpu).zip(bits(cpu)).zip(bounds.of_column(cpu)).enumerate()
+            bits(gpu).zip(bits(cpu)).zip(bounds.of_output(output)).enumerate()
         {
             let is_close = |(a, b): (f64, f64)| {
                 a == b

@@ -6,6 +6,7 @@
 
 mod bounds;
 mod compare;
+mod rewrite;
 mod rounding;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,7 +15,7 @@ use half::f16;
 
 use self::compare::Verdict;
 use super::buffer::Health;
-use super::cpu::Cpu;
+use super::cpu::{Cpu, contents};
 use super::gpu::Gpu;
 use super::{Buffer, Closure, Column, Command, Extent, Primitive};
 use crate::ir::Type;
@@ -57,8 +58,8 @@ impl Tolerance {
 pub struct Validation {
     /// Both backends gave the same results, within the tolerance, or the same fault.
     pub agreed: u64,
-    /// They differed, but only after a choice that rounding could have tipped either way, or by
-    /// which of several faults they reported.
+    /// They differed, but only after a choice that rounding could have tipped either way, by the
+    /// order of atomic operations, or by which of several faults they reported.
     pub inconclusive: u64,
     /// They differed, and the outputs carry an [`Error::Mismatch`].
     pub mismatched: u64,
@@ -79,15 +80,21 @@ impl Mirror {
         Column { buffer: copy.expect("every buffer was copied").1.clone(), ..column.clone() }
     }
 
-    fn primitive(&self, primitive: &Primitive) -> Primitive {
-        let column = |column: &Column| self.column(column);
-        primitive.map(
+    /// The same primitive on the CPU, with copies of its own of whatever it writes.
+    fn primitive(&self, cpu: &Cpu, primitive: &Primitive) -> Result<Primitive> {
+        let copy = |(original, copy): &(Buffer, Buffer)| {
+            let is_written = primitive.outputs().any(|output| output.buffer == *original);
+            Ok((original.clone(), if is_written { cpu.upload(contents(copy))? } else { copy.clone() }))
+        };
+        let mirror = Self(self.0.iter().map(copy).collect::<Result<_>>()?);
+        let column = |column: &Column| mirror.column(column);
+        Ok(primitive.map(
             |closure| Closure {
                 columns: closure.columns.iter().map(column).collect(),
                 ..closure.clone()
             },
             column,
-        )
+        ))
     }
 }
 
@@ -108,12 +115,11 @@ impl Checked {
         // An input that has faulted leaves nothing to compare.
         let Ok(inputs) = inputs else { return Ok(()) };
         let on_gpu = self.mirror(gpu, primitive.outputs())?;
-        let on_cpu = inputs.primitive(primitive);
-        self.cpu.run(&on_cpu)?;
+        let on_cpu = || inputs.primitive(&self.cpu, primitive);
 
         let gpu_outputs =
             on_gpu.map(|mirror| primitive.outputs().map(|column| mirror.column(column)).collect());
-        let count = match compare::judge(&self.cpu, self.tolerance, &on_cpu, gpu_outputs)? {
+        let count = match compare::judge(&self.cpu, self.tolerance, on_cpu, gpu_outputs)? {
             Verdict::Agreed => &self.counts[0],
             Verdict::Inconclusive => &self.counts[1],
             Verdict::Differed { index, gpu, cpu } => {
@@ -143,10 +149,8 @@ impl Checked {
             );
             match gpu.read(&[(&words, &all)], |bytes: &[&[u8]]| bytes[0].to_vec()).wait() {
                 Ok(bytes) => copies.push((buffer.clone(), self.cpu.upload(&bytes)?)),
-                Err(fault @ (Error::IndexOutOfRange { .. } | Error::LengthMismatch { .. })) => {
-                    return Ok(Err(fault));
-                }
-                Err(error) => return Err(error),
+                Err(error @ (Error::Device { .. } | Error::OutOfMemory { .. })) => return Err(error),
+                Err(fault) => return Ok(Err(fault)),
             }
         }
         Ok(Ok(Mirror(copies)))

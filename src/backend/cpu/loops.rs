@@ -151,6 +151,40 @@ pub(super) fn blend<T: Lane>(out: &mut [u8], mask: &[u32], values: &[u8]) {
     );
 }
 
+/// Reads each lane's own local from an array. Lanes that are switched off may hold any index.
+pub(super) fn get_local<T: Lane>(out: &mut [u8], locals: &[u8], pitch: usize, indices: &[u32]) {
+    let locals = cast_slice::<u8, T>(locals);
+    for (lane, (out, &index)) in cast_slice_mut(out).iter_mut().zip(indices).enumerate() {
+        *out = locals.get(index as usize * pitch + lane).copied().unwrap_or(T::zeroed());
+    }
+}
+
+pub(super) fn set_local<T: Lane>(
+    locals: &mut [u8],
+    pitch: usize,
+    indices: &[u32],
+    values: &[u8],
+    mask: Option<&[u32]>,
+) {
+    let (locals, values) = (cast_slice_mut::<u8, T>(locals), cast_slice(values));
+    for lane in active(indices.len(), mask) {
+        locals[indices[lane] as usize * pitch + lane] = values[lane];
+    }
+}
+
+/// The lanes that are switched on.
+pub(super) fn active(lanes: usize, mask: Option<&[u32]>) -> impl Iterator<Item = usize> {
+    (0..lanes).filter(move |&lane| mask.is_none_or(|mask| mask[lane] != 0))
+}
+
+/// Writes `f` of each lane of `out` and of `other`, which are masks or indices.
+pub(super) fn update(out: &mut [u32], other: &[u32], f: impl Fn(u32, u32) -> u32) {
+    vectorised(
+        #[inline(always)]
+        || out.iter_mut().zip(other).for_each(|(out, &other)| *out = f(*out, other)),
+    );
+}
+
 pub(super) fn any_false(conditions: &[u32]) -> bool {
     vectorised(
         #[inline(always)]

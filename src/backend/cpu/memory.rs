@@ -1,8 +1,8 @@
 //! Host memory that many threads write at once, each to its own places.
 //!
-//! Every access is checked against the buffer, so a wrong index cannot reach other memory. Freedom
-//! from races rests on the rules for commands: none reads a buffer that it writes, or stores twice
-//! to one place, and a buffer is not shared until the commands that write it have run.
+//! Every access is checked against the buffer, so a wrong index cannot reach other memory. Gathers
+//! and scatters are relaxed atomics, so a user's race is no worse than an unspecified value. Streams
+//! are plain, since each item has its own place, and a buffer that is written has no other users.
 
 use std::cell::UnsafeCell;
 use std::hint::select_unpredictable;
@@ -13,7 +13,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::loops::{narrow, widen};
 use crate::backend::{Buffer, Column, buffer};
-use crate::ir::Stored;
+use crate::ir::{Lane, Stored};
 use crate::{Error, Result};
 
 const CACHE_LINE: usize = 64;
@@ -134,6 +134,17 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Replaces the value at `index` by `change` of it, in one step. Returns what was there.
+    #[inline(always)]
+    pub fn update<T: Lane>(self, index: usize, change: impl Fn(T) -> T) -> T {
+        assert_eq!(size_of::<T>(), self.size);
+        if index >= self.len {
+            return T::zeroed();
+        }
+        // SAFETY: the place is inside the buffer and aligned. No column with atomics has streams.
+        unsafe { shared::update(self.first.cast::<T>().add(index * self.stride), change) }
+    }
+
     /// Lanes that are switched off may hold any index, so one outside the buffer reads its last value.
     pub fn gather<S: Stored>(self, indices: impl Iterator<Item = usize>, out: &mut [u8]) {
         assert_eq!(size_of::<S>(), self.size);
@@ -183,6 +194,20 @@ mod shared {
                 _ => cast(AtomicU64::from_ptr(place.cast()).load(Relaxed)),
             }
         }
+    }
+
+    /// Of 32 or 64 bits. A value that would not change is not written.
+    #[inline(always)]
+    pub unsafe fn update<S: Pod>(place: *mut S, change: impl Fn(S) -> S) -> S {
+        macro_rules! update {
+            ($atomic:ty) => {{
+                let changed = |old| Some(cast(change(cast(old)))).filter(|&new| new != old);
+                // SAFETY: as the caller promises.
+                let place = unsafe { <$atomic>::from_ptr(place.cast()) };
+                cast(place.fetch_update(Relaxed, Relaxed, changed).unwrap_or_else(|old| old))
+            }};
+        }
+        if size_of::<S>() == 4 { update!(AtomicU32) } else { update!(AtomicU64) }
     }
 
     #[inline(always)]

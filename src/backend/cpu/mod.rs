@@ -2,8 +2,11 @@
 //!
 //! Work is cut into chunks by its size alone, so results do not depend on the number of threads.
 
+mod atomic;
 mod combiner;
+mod effects;
 mod elements;
+mod faults;
 mod folds;
 mod loops;
 mod machine;
@@ -13,6 +16,7 @@ mod program;
 mod segmented;
 mod sort;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -24,10 +28,10 @@ use rustc_hash::FxBuildHasher;
 pub(super) use loops::by_storage;
 pub(super) use memory::{Memory, contents};
 
+use self::faults::LowestFault;
 use self::machine::Routine;
 use self::program::Program;
 use super::buffer::{self, Health, Owner};
-use super::fault::Fault;
 use super::pool::Pool;
 use super::{Allocate, Buffer, Closure, Column, Decode, Extent, Kernel, Primitive};
 use crate::Result;
@@ -47,8 +51,8 @@ pub(crate) struct Cpu {
 /// One primitive being run.
 struct Run<'a> {
     cpu: &'a Cpu,
-    /// The fault of the lowest item so far.
-    fault: Mutex<Option<Fault>>,
+    primitive: &'a Primitive,
+    fault: LowestFault,
 }
 
 impl Allocate for Cpu {
@@ -71,12 +75,7 @@ impl Cpu {
     }
 
     pub(super) fn run(&self, primitive: &Primitive) -> Result<()> {
-        // The interpreter holds slices of what it reads while it writes.
-        let is_written =
-            |column: &Column| primitive.outputs().any(|output| output.buffer == column.buffer);
-        assert!(primitive.accesses().all(|(column, written)| written || !is_written(column)));
-
-        let run = Run { cpu: self, fault: Mutex::new(None) };
+        let run = Run { cpu: self, primitive, fault: LowestFault::default() };
         match primitive {
             Primitive::ForEach(extent, body) => run.for_each(len(extent), body),
             Primitive::Reduce(extent, fold) => run.reduce(len(extent), fold),
@@ -108,6 +107,7 @@ impl Cpu {
 impl Run<'_> {
     /// Compiles `closure`, unless its structure has been seen.
     fn prepare<'a>(&'a self, closure: &'a Closure) -> Result<Routine<'a>> {
+        let closure = closure.without_calls().map_or(Cow::Borrowed(closure), Cow::Owned);
         let programs = &mut *self.cpu.programs.lock();
         let program = match programs.get(&closure.function) {
             Some(program) => program,
@@ -116,7 +116,8 @@ impl Run<'_> {
                 programs.entry(closure.function.clone()).or_insert(program)
             }
         };
-        Ok(Routine { program: program.clone(), closure, fault: &self.fault })
+        let is_stable = closure.columns.iter().map(|c| !self.primitive.overwrites(c)).collect();
+        Ok(Routine { program: program.clone(), closure, is_stable, fault: &self.fault })
     }
 }
 

@@ -1,9 +1,10 @@
 //! Prepares a function for the interpreter: a loop for each instruction, and a register for its lanes.
 
+use super::atomic::{self, Updater};
 use super::loops::{self, Elementwise, Loop};
 use super::native::{Native, Natively};
 use crate::Result;
-use crate::ir::{Builtin, Function, Op, Type, Value};
+use crate::ir::{Function, Op, Value};
 
 pub(super) struct Program {
     pub steps: Vec<Step>,
@@ -15,9 +16,13 @@ pub(super) struct Program {
 /// What the interpreter needs to know of one instruction.
 pub(super) struct Step {
     pub run: Option<Loop>,
+    pub update: Option<Updater>,
+    /// The first of its registers. Only an array has more than one.
     pub register: usize,
-    /// The `If` whose lanes tell where it has an effect.
+    /// The region whose lanes tell where it has an effect.
     pub mask: Option<Value>,
+    /// The `End` of the region that it opens.
+    pub end: usize,
     pub is_stream: bool,
     /// Whether it is the same in every lane of every block, and so runs only once.
     pub is_uniform: bool,
@@ -38,20 +43,16 @@ impl Program {
                 (Op::Apply(builtin), _) => builtin.meaning(operand_type(), Elementwise),
                 (Op::Cast, Some(to)) => Some(loops::cast(operand_type(), to)),
                 (Op::Bitcast, Some(to)) => Some(loops::bitcast(operand_type(), to)),
-                (Op::Get, _) => Some(loops::bitcast(Type::U32, Type::U32)),
-                (Op::If, _) => Builtin::And.meaning(Type::Bool, Elementwise),
                 _ => None,
             };
-            let is_pure = matches!(
-                inst.op,
-                Op::Const(_)
-                    | Op::Param(_)
-                    | Op::Apply(_)
-                    | Op::Select
-                    | Op::Cast
-                    | Op::Bitcast
-                    | Op::Load(_)
-            );
+            let update = match (inst.op, inst.ty) {
+                (Op::Atomic(_, update), Some(ty)) => atomic::updater(update, ty),
+                _ => None,
+            };
+            let is_pure = match inst.op {
+                Op::Load(column) => !function.columns[column].written,
+                op => run.is_some() || matches!(op, Op::Const(_) | Op::Param(_) | Op::Select),
+            };
             let is_uniform = is_pure && inst.operands.iter().all(|v| steps[v.index()].is_uniform);
             let is_needed = inst.op != Op::Index || function.results.contains(&Value(k as u32));
             inst.operands[usize::from(is_stream)..]
@@ -59,19 +60,22 @@ impl Program {
                 .for_each(|v| steps[v.index()].is_needed = true);
             steps.push(Step {
                 run,
+                update,
                 register: 0,
                 mask: open.last().copied(),
+                end: k,
                 is_stream,
                 is_uniform,
                 is_needed,
                 destination: None,
             });
             match inst.op {
-                Op::If => open.push(Value(k as u32)),
-                Op::End => _ = open.pop(),
-                Op::Store(column) if is_stream => {
+                Op::If | Op::Loop => open.push(Value(k as u32)),
+                Op::End => open.pop().into_iter().for_each(|start| steps[start.index()].end = k),
+                Op::Store(c) if is_stream => {
                     let stored = &mut steps[inst.operands[1].index()];
-                    stored.destination = (!stored.is_uniform).then_some(column);
+                    let is_direct = !function.columns[c].ty.is_packed() && !function.uses(Op::Load(c));
+                    stored.destination = (is_direct && !stored.is_uniform).then_some(c);
                 }
                 _ => {}
             }
@@ -79,6 +83,15 @@ impl Program {
         let registers = allocate(function, &mut steps);
         Ok(Self { steps, registers, native: native(function) })
     }
+
+    /// The regions around an instruction, from the innermost.
+    pub fn regions(&self, inst: usize) -> impl Iterator<Item = Value> {
+        regions(&self.steps, inst)
+    }
+}
+
+fn regions(steps: &[Step], inst: usize) -> impl Iterator<Item = Value> {
+    std::iter::successors(steps[inst].mask, |region| steps[region.index()].mask)
 }
 
 fn native(function: &Function) -> Option<Vec<Box<dyn Native>>> {
@@ -90,13 +103,24 @@ fn native(function: &Function) -> Option<Vec<Box<dyn Native>>> {
 fn allocate(function: &Function, steps: &mut [Step]) -> usize {
     let mut last_use: Vec<usize> = (0..steps.len()).collect();
     for (k, (inst, step)) in function.insts.iter().zip(&*steps).enumerate() {
-        inst.operands.iter().chain(&step.mask).for_each(|v| last_use[v.index()] = k);
+        for v in inst.operands.iter().chain(&step.mask) {
+            // What a loop takes from outside, it needs in every turn.
+            let is_later_loop = |r: &Value| r.0 >= v.0 && function.inst(*r).op == Op::Loop;
+            let around = regions(steps, k).chain((inst.op == Op::Loop).then_some(Value(k as u32)));
+            let until = around.filter(is_later_loop).map(|r| steps[r.index()].end).fold(k, usize::max);
+            last_use[v.index()] = last_use[v.index()].max(until);
+        }
     }
     function.results.iter().for_each(|v| last_use[v.index()] = usize::MAX);
 
     let mut expiring = vec![Vec::new(); steps.len()];
     let (mut free, mut registers) = (Vec::new(), 0);
     for (k, step) in steps.iter_mut().enumerate() {
+        if let Op::Array(len) = function.insts[k].op {
+            step.register = registers;
+            registers += len;
+            continue;
+        }
         let reused = if step.is_uniform { None } else { free.pop() };
         step.register = reused.unwrap_or(registers);
         registers = registers.max(step.register + 1);

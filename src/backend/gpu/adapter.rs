@@ -5,6 +5,12 @@ use wgpu::Features;
 
 use crate::{Error, Result};
 
+const WANTED: Features = Features::SUBGROUP
+    .union(Features::SHADER_INT64)
+    .union(Features::SHADER_F64)
+    .union(Features::SHADER_FLOAT32_ATOMIC)
+    .union(Features::TIMESTAMP_QUERY);
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Accept {
     Hardware,
@@ -18,6 +24,13 @@ pub(crate) fn open(accept: Accept) -> Result<(wgpu::Device, wgpu::Queue)> {
     let _guard = ONE_AT_A_TIME.lock();
     pollster::block_on(request(accept))
         .map_err(|error| Error::NoAdapter { reason: error.to_string() })
+}
+
+/// Mesa's software driver caps loops in version 22, and not in 26.
+pub(super) fn caps_loops(info: &wgpu::AdapterInfo) -> bool {
+    let mesa = info.driver_info.strip_prefix("Mesa ").and_then(|rest| rest.split('.').next());
+    let major = mesa.and_then(|major| major.parse::<u32>().ok());
+    info.device_type == wgpu::DeviceType::Cpu && major.is_none_or(|major| major < 26)
 }
 
 async fn request(
@@ -38,8 +51,7 @@ async fn request(
     }
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("sprag"),
-        required_features: adapter.features()
-            & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64),
+        required_features: adapter.features() & WANTED,
         required_limits: adapter.limits(),
         ..Default::default()
     };

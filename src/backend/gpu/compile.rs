@@ -60,11 +60,12 @@ impl Gpu {
             source: wgpu::ShaderSource::Naga(Cow::Owned(module)),
         };
         let checks = wgpu::ShaderRuntimeChecks {
-            force_loop_bounding: self.tamper.is_some(),
+            force_loop_bounding: self.tamper.is_some()
+                || spec.functions.iter().any(|(_, function)| function.has_foreign_loops()),
             ..wgpu::ShaderRuntimeChecks::checked()
         };
-        // SAFETY: for our own shaders this gives up only the guard against endless loops. The IR has none, and
-        // each one in `shaders/` moves a counter towards a bound, whatever the data.
+        // SAFETY: for our own shaders this gives up only the guard against endless loops. Each loop
+        // of theirs moves a counter towards a bound, or retries an atomic that another thread has won.
         let module = unsafe { self.device.create_shader_module_trusted(descriptor, checks) };
 
         let storage =

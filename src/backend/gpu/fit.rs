@@ -1,16 +1,16 @@
 //! Fits the tuning's shapes to a kernel's elements and functions, and to the device's limits.
 
+use super::wgsl::native_atomic;
 use super::{Gpu, Shape};
 use crate::backend::Closure;
-use crate::ir::{Builtin, Inst, Op, Type};
+use crate::ir::{Builtin, Function, Op, Type};
 use crate::{Error, Result};
 
 /// About the most IR instructions that a skeleton writes out. Longer kernels take fewer items at a
 /// time, which keeps their compile times down, and costs little beside their own work.
 const UNROLL_BUDGET: u32 = 2048;
-/// Mesa 22 silently ends a thread's loops after 65,535 turns in all. This is the share of them for
-/// a kernel's functions, which a skeleton may call several times for an item.
-const LOOP_BUDGET: u32 = 8192;
+/// The largest tile for functions that loop, whose items are worth spreading widely.
+const LOOPING_TILE: u32 = 1024;
 
 /// The 32-bit words in an element.
 pub(super) fn words(types: &[Type]) -> u32 {
@@ -19,12 +19,26 @@ pub(super) fn words(types: &[Type]) -> u32 {
 
 /// How many items a thread can have written out for these functions.
 pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
-    UNROLL_BUDGET
-        / closures
-            .into_iter()
-            .map(|closure| closure.function.insts.len() as u32)
-            .sum::<u32>()
-            .max(1)
+    let size = |closure: &Closure| match is_heavy(&closure.function) {
+        true => UNROLL_BUDGET,
+        false => closure.function.insts.len() as u32,
+    };
+    UNROLL_BUDGET / closures.into_iter().map(size).sum::<u32>().max(1)
+}
+
+/// Whether a function does so much for an item that it is not worth writing out for several.
+pub(super) fn is_heavy(function: &Function) -> bool {
+    function.uses(Op::Loop) || function.callees.iter().any(|callee| callee.function().is_some())
+}
+
+/// Whether a function's WGSL may loop.
+pub(super) fn has_loops(function: &Function) -> bool {
+    function.has_foreign_loops()
+        || function.any(&|inst| match (inst.op, inst.ty) {
+            (Op::Apply(Builtin::Rem), Some(ty)) => ty.is_float(),
+            (Op::Atomic(_, update), Some(ty)) => native_atomic(update, ty).is_none(),
+            (op, _) => op == Op::Loop,
+        })
 }
 
 /// An upper bound on the size of an element in workgroup memory, with its padding.
@@ -32,36 +46,17 @@ pub(super) fn element_bytes(types: &[Type]) -> u32 {
     (types.iter().map(|ty| ty.lane_size()).max().unwrap_or(0) * types.len()) as u32
 }
 
-/// The most turns that the loops of these functions take for an item: those of float remainders.
-fn loop_turns<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
-    let turns = |inst: &Inst| match (inst.op, inst.ty) {
-        (Op::Apply(Builtin::Rem), Some(Type::F32)) => 33,
-        (Op::Apply(Builtin::Rem), Some(Type::F64)) => 187,
-        _ => 0,
-    };
-    closures.into_iter().flat_map(|closure| &closure.function.insts).map(turns).sum()
-}
-
-/// `shape`, with so few items for a thread that its loops stay within [`LOOP_BUDGET`].
-fn fit_loops<'a>(shape: Shape, closures: impl IntoIterator<Item = &'a Closure>) -> Result<Shape> {
-    let turns = loop_turns(closures);
-    Error::check_limit(
-        "loop turns for the float remainders in one kernel",
-        turns.into(),
-        (LOOP_BUDGET / 4).into(),
-    )?;
-    Ok(shape.shrink_until(|shape| shape.thread_items() * turns <= LOOP_BUDGET))
-}
-
 impl Gpu {
     /// `shape`, with no more items than these functions allow.
-    pub(super) fn fit_run<const N: usize>(
-        &self,
-        shape: Shape,
-        closures: [&Closure; N],
-    ) -> Result<Shape> {
+    pub(super) fn fit_run<const N: usize>(&self, shape: Shape, closures: [&Closure; N]) -> Shape {
         let quads = shape.quads.min(1 << (unroll_limit(closures) / 4).max(1).ilog2());
-        fit_loops(self.fit_threads(Shape { quads, ..shape }), closures)
+        let shape = self.fit_threads(Shape { quads, ..shape });
+        match closures.iter().any(|closure| has_loops(&closure.function)) {
+            // A thread's items share its turns.
+            true if self.caps_loops => shape.shrink_until(|_| false),
+            true => shape.shrink_until(|shape| shape.tile() <= LOOPING_TILE),
+            false => shape,
+        }
     }
 
     /// Shrinks a tile, and as a last resort its workgroup, until it needs no more `bytes` than there are.

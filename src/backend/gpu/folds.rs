@@ -25,12 +25,12 @@ impl Gpu {
     }
 
     pub(super) fn for_each(&self, extent: &Extent, body: &Closure) -> Result<()> {
-        let shape = self.fit_run(self.tuning.for_each, [body])?;
+        let shape = self.fit_run(self.tuning.for_each, [body]);
         self.launch(Launch::new(Skeleton::ForEach, shape, extent).function(Role::BODY, body))
     }
 
     pub(super) fn reduce(&self, extent: &Extent, fold: &Fold) -> Result<()> {
-        let shape = self.fit_run(self.tuning.reduce, [&fold.input, &fold.monoid.combine])?;
+        let shape = self.fit_run(self.tuning.reduce, [&fold.input, &fold.monoid.combine]);
         if shape.tiles(extent.capacity) == 1 {
             return self.reduce_tiles(shape, extent, fold, &fold.output);
         }
@@ -63,18 +63,21 @@ impl Gpu {
         let closures = [&fold.input, &fold.monoid.combine, &fold.output];
         let limit = unroll_limit(closures).min(self.tuning.scan.thread_items() / words(&types));
         let shape = self
-            .fit_run(self.tuning.scan, closures)?
+            .fit_run(self.tuning.scan, closures)
             .shrink_until(|shape| shape.thread_items() <= limit);
         let launch = |skeleton| {
             let launch = Launch::new(skeleton, shape, extent).monoid(&fold.monoid);
             launch.function(Role::INPUT, &fold.input).function(Role::SCAN_OUTPUT, &fold.output)
         };
 
+        let written = || fold.output.accesses().filter(|&(_, written)| written);
+        let is_written = |read: &Column| written().any(|(column, _)| column.buffer == read.buffer);
+        let is_in_place = fold.input.columns.iter().any(is_written);
         let tiles = shape.tiles(extent.capacity);
         if tiles == 1 {
             self.launch(launch(Skeleton::ScanCarried).function(Role::CARRY, &fold.monoid.identity))
-        } else if types.iter().any(|ty| ty.is_float()) {
-            // Looking back would group float additions by timing.
+        } else if is_in_place || types.iter().any(|ty| ty.is_float()) {
+            // Looking back may read a tile that has been overwritten, and groups additions by timing.
             let (tiles, input) = self.tile_totals(shape, extent, fold)?;
             let carries = self.interleaved(&types, tiles.capacity)?;
             self.scan(

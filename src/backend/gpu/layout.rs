@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::fit::has_loops;
 use super::launch::Launch;
 use super::skeleton::{Role, Skeleton};
 use super::{Gpu, Record, Shape};
@@ -32,6 +33,7 @@ pub(super) struct Spec {
     pub columns: SmallVec<[ColumnSpec; 12]>,
     pub is_counted: bool,
     pub has_board: bool,
+    pub has_float_atomics: bool,
     pub status: StatusSpec,
 }
 
@@ -55,6 +57,8 @@ pub(super) struct StatusSpec {
     pub inherited: usize,
     /// Whether it has a record of its own. Without one, its outputs share their inputs'.
     pub is_owned: bool,
+    /// Whether it must find out if the driver has ended its loops early.
+    pub may_be_cut: bool,
 }
 
 impl Spec {
@@ -117,9 +121,9 @@ impl Gpu {
                 buffers.push(Member { buffer: column.buffer.clone(), written, start: 0 });
             }
         }
-        let can_fault =
-            launch.functions.iter().any(|(_, closure)| closure.function.uses(Op::Check));
-        let is_owned = can_fault || inherited.len() > 1;
+        let functions = || launch.functions.iter().map(|(_, closure)| &*closure.function);
+        let may_be_cut = self.caps_loops && functions().any(has_loops);
+        let is_owned = may_be_cut || functions().any(|f| f.uses(Op::Check)) || inherited.len() > 1;
         let status = if is_owned { Some(self.records.take()) } else { inherited.first().cloned() };
         let is_bound = has_counts || status.is_some();
         let bindings = self.assign(
@@ -173,7 +177,8 @@ impl Gpu {
             columns,
             is_counted: launch.extent.count.is_some(),
             has_board: launch.board.is_some(),
-            status: StatusSpec { is_bound, inherited: inherited.len(), is_owned },
+            has_float_atomics: self.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
+            status: StatusSpec { is_bound, inherited: inherited.len(), is_owned, may_be_cut },
         };
         Ok(Layout { spec, bindings, params, status })
     }

@@ -36,6 +36,7 @@ pub(crate) use adapter::{Accept, open};
 pub(super) use records::Record;
 pub(super) use segmented::Partitions;
 pub(super) use submission::Submission;
+pub(crate) use wgsl::import;
 pub use tuning::{Shape, Tuning};
 
 use self::batch::Batch;
@@ -59,6 +60,8 @@ pub(crate) struct Gpu {
     pub tamper: Option<fn(String) -> String>,
     /// The least and the most lanes in a subgroup, if subgroups are used.
     subgroups: Option<(u32, u32)>,
+    /// Whether the driver may silently end a thread's loops after 65,535 turns in all.
+    caps_loops: bool,
     storage: Pool<Allocation>,
     staging: Pool<wgpu::Buffer>,
     records: Records,
@@ -102,6 +105,7 @@ impl Gpu {
             id: Owner::unique(),
             subgroups: (tuning.subgroups && has_subgroups)
                 .then_some((info.subgroup_min_size, info.subgroup_max_size)),
+            caps_loops: adapter::caps_loops(&info),
             storage: Pool::new(),
             staging: Pool::new(),
             records: Records::default(),

@@ -36,7 +36,7 @@ impl Gpu {
     pub(super) fn segmented_for_each(&self, segments: &Segments, body: &Closure) -> Result<()> {
         // Any partition has the index by item, and this is the one that reductions most often share.
         let partition = self.partition(segments, self.fit_threads(self.tuning.segmented))?;
-        let shape = self.fit_run(self.tuning.for_each, [body])?;
+        let shape = self.fit_run(self.tuning.for_each, [body]);
         let launch = Launch::new(Skeleton::SegmentedForEach, shape, &segments.items);
         self.launch(partition.index(launch, segments).function(Role::BODY, body))
     }
@@ -44,7 +44,7 @@ impl Gpu {
     pub(super) fn segmented_reduce(&self, segments: &Segments, fold: &Fold) -> Result<()> {
         let types = fold.monoid.types();
         let shape =
-            self.fit_run(self.tuning.segmented, [&fold.input, &fold.monoid.combine, &fold.output])?;
+            self.fit_run(self.tuning.segmented, [&fold.input, &fold.monoid.combine, &fold.output]);
         let partition = self.partition(segments, shape)?;
         let parts = self.interleaved(&types.repeat(2), partition.tiles)?;
         let (heads, tails) = parts.split_at(types.len());

@@ -76,7 +76,7 @@ impl Gpu {
         let limit = unroll_limit([&sort.input, &sort.key])
             .min(self.tuning.sort.thread_items() / words(&types).div_ceil(2));
         let shape = self
-            .fit_run(self.tuning.sort, [&sort.input, &sort.key])?
+            .fit_run(self.tuning.sort, [&sort.input, &sort.key])
             .shrink_until(|shape| shape.thread_items() <= limit);
         let shape = self.fit_workgroup_memory(shape, |shape| {
             let teams = shape.threads / smallest_team;
@@ -94,7 +94,7 @@ impl Gpu {
     }
 
     fn plan_serial(&self, extent: &Extent, sort: &Sort) -> Result<Plan> {
-        let shape = self.fit_run(self.tuning.sort, [&sort.input, &sort.key])?;
+        let shape = self.fit_run(self.tuning.sort, [&sort.input, &sort.key]);
         let digit_bits =
             self.digit_bits(shape.threads, self.limits.max_compute_workgroup_storage_size - 64);
         self.check_workgroup_memory((4 * shape.threads) << digit_bits)?;

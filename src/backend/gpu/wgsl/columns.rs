@@ -4,9 +4,9 @@
 //! `store4_c(i, n, values)` for the quad at `i`, which is below the count `n` but may straddle it.
 
 use super::scalar::{self, four, one};
-use super::{list, word};
+use super::{atomic, list, word};
 use crate::backend::gpu::layout::{ColumnSpec, Spec};
-use crate::ir::{Op, Type};
+use crate::ir::{Builtin, Op, Type, Update};
 
 pub(super) struct Columns<'a> {
     spec: &'a Spec,
@@ -14,13 +14,13 @@ pub(super) struct Columns<'a> {
     uses: Vec<Uses>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Uses {
     /// Whether some function on quads loads or stores it as a stream.
     streamed: bool,
     /// Whether it is stored to in any other way.
     scattered: bool,
-    atomic: bool,
+    updates: Vec<Update>,
 }
 
 /// What a binding is an array of.
@@ -31,6 +31,8 @@ enum Kind {
     Vectors,
     /// For atomic operations, and for packed values whose words several threads store to.
     Atomics,
+    /// For sums of `f32`s alone, where the device can add those atomically.
+    FloatAtomics,
 }
 
 impl<'a> Columns<'a> {
@@ -45,6 +47,9 @@ impl<'a> Columns<'a> {
                         uses[first + k].streamed = true
                     }
                     Op::Store(k) => uses[first + k].scattered = true,
+                    Op::Atomic(k, update) if !uses[first + k].updates.contains(&update) => {
+                        uses[first + k].updates.push(update)
+                    }
                     _ => {}
                 }
             }
@@ -82,10 +87,14 @@ impl<'a> Columns<'a> {
         };
         let owns_quads = |column: &ColumnSpec, uses: &Uses| column.is_aligned && !uses.scattered;
         let shares_words = |(column, uses): (&ColumnSpec, &Uses)| {
-            uses.atomic || (column.written && column.ty.is_packed() && !owns_quads(column, uses))
+            !uses.updates.is_empty() || (column.written && column.ty.is_packed() && !owns_quads(column, uses))
+        };
+        let is_float_sum = |(column, uses): (&ColumnSpec, &Uses)| {
+            column.ty == Type::F32 && uses.updates.iter().all(|&u| u == Update::Apply(Builtin::Add))
         };
         if columns().any(shares_words) {
-            Kind::Atomics
+            let adds_floats = self.spec.has_float_atomics && columns().all(is_float_sum);
+            if adds_floats { Kind::FloatAtomics } else { Kind::Atomics }
         } else if columns().any(|(column, uses)| uses.streamed && is_whole(column))
             && columns().all(|(column, uses)| {
                 !column.written || (is_whole(column) && owns_quads(column, uses))
@@ -107,13 +116,18 @@ impl<'a> Columns<'a> {
 
     fn read(&self, binding: usize, at: &str) -> String {
         let place = self.place(binding, at);
-        if self.kind(binding) == Kind::Atomics { format!("atomicLoad(&{place})") } else { place }
+        match self.kind(binding) {
+            Kind::Atomics => format!("atomicLoad(&{place})"),
+            Kind::FloatAtomics => format!("bitcast<u32>(atomicLoad(&{place}))"),
+            _ => place,
+        }
     }
 
     fn write(&self, binding: usize, at: &str, bits: &str) -> String {
         let place = self.place(binding, at);
         match self.kind(binding) {
             Kind::Atomics => format!("atomicStore(&{place}, {bits});"),
+            Kind::FloatAtomics => format!("atomicStore(&{place}, bitcast<f32>({bits}));"),
             _ => format!("{place} = {bits};"),
         }
     }
@@ -126,6 +140,7 @@ impl<'a> Columns<'a> {
                 Kind::Scalars => one(self.unit(binding)),
                 Kind::Vectors => four(self.unit(binding)),
                 Kind::Atomics => "atomic<u32>".into(),
+                Kind::FloatAtomics => "atomic<f32>".into(),
             };
             emit!(
                 out,
@@ -209,6 +224,10 @@ impl<'a> Columns<'a> {
         emit!(out, "fn load_{c}(i: u32) -> {} {{ {at} return {value}; }}", one(ty));
         if written {
             emit!(out, "fn store_{c}(i: u32, value: {}) {{ {at} {store} }}", one(ty));
+        }
+        let (place, is_float) = (self.place(binding, "at"), self.kind(binding) == Kind::FloatAtomics);
+        for &update in &self.uses[c].updates {
+            atomic::define(out, &atomic::Access { column: c, ty, at: &at, place: &place, is_float }, update);
         }
     }
 

@@ -9,13 +9,20 @@ macro_rules! emit {
     }};
 }
 
+mod atomic;
+mod body;
 mod columns;
 mod element;
+mod foreign;
 mod function;
 mod scalar;
 mod status;
 mod template;
 
+pub(super) use atomic::native_atomic;
+pub(crate) use foreign::import;
+
+use self::body::Body;
 use self::columns::Columns;
 use super::layout::Spec;
 use super::skeleton::{Returns, Role};
@@ -51,18 +58,15 @@ pub(super) fn generate(spec: &Spec) -> String {
     columns.define(&mut out);
     status::define(&mut out, spec, &columns, status_words);
     let has_identity = spec.functions.iter().any(|(role, _)| *role == Role::IDENTITY);
-    let mut first_column = 0;
+    let (mut first_column, mut foreigns) = (0, Vec::new());
     for (k, (role, function)) in spec.functions.iter().enumerate() {
-        let first_word = function_words(k);
-        function::Writer {
-            role,
-            function,
-            element: &element,
-            has_identity,
-            first_word,
-            first_column,
-        }
-        .define(&mut out);
+        let words = function.params.iter().scan(function_words(k), |next, ty| {
+            Some(std::mem::replace(next, *next + ty.words()))
+        });
+        let columns = (first_column..).take(function.columns.len()).collect();
+        let body = Body { name: role.name.into(), function, words: words.collect(), columns };
+        body.define_callees(&mut out, &mut foreigns);
+        function::Writer { role, body, element: &element, has_identity }.define(&mut out);
         first_column += function.columns.len();
     }
 

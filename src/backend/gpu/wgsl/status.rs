@@ -4,6 +4,7 @@
 
 use super::columns::Columns;
 use super::word;
+use crate::backend::fault::LOOPS_CUT;
 use crate::backend::gpu::layout::Spec;
 use crate::backend::gpu::records::RECORD_WORDS;
 
@@ -21,6 +22,7 @@ pub(super) fn define(out: &mut String, spec: &Spec, columns: &Columns<'_>, first
     }
     if status.is_owned {
         emit!(out, "const RECORD_WORDS = {RECORD_WORDS}u;");
+        emit!(out, "const MAY_BE_CUT = {};\nconst LOOPS_CUT = {LOOPS_CUT}u;", status.may_be_cut);
         emit!(
             out,
             "fn own_record() -> u32 {{ return {}; }}\n",
@@ -28,7 +30,7 @@ pub(super) fn define(out: &mut String, spec: &Spec, columns: &Columns<'_>, first
         );
         emit!(out, "{}", include_str!("../../../../shaders/faults.wgsl"));
     } else {
-        emit!(out, "fn end() {{}}");
+        emit!(out, "fn has_faulted(item: u32) -> bool {{ return false; }}\nfn end() {{}}");
     }
 
     let read = |at: &str| {
