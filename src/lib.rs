@@ -24,9 +24,15 @@ pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
 pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
+#[doc(hidden)]
+pub use trace::composite::__private;
+pub use trace::composite::{ComplexExpr, HostMatrix, HostVector, IntoVector, Matrix, Maybe};
+pub use trace::composite::{Vector, family};
 pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
 pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
-pub use {half, ndarray, wgpu};
+#[cfg(feature = "glam")]
+pub use {glam, trace::composite::QuatExpr};
+pub use {half, ndarray, num_complex, wgpu};
 
 /// The README's snippet runs as a test.
 #[cfg(doctest)]

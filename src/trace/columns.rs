@@ -8,11 +8,13 @@ use crate::ir::Type;
 
 /// Receives the scalars of an element, in order.
 pub trait Sink {
+    /// Receives the next one.
     fn put<S: ScalarType>(&mut self, scalar: S);
 }
 
 /// Supplies the scalars of an element, in order.
 pub trait Source {
+    /// Supplies the next one.
     fn take<S: ScalarType>(&mut self) -> S;
 }
 

@@ -2,14 +2,22 @@
 
 use std::fmt::Debug;
 
-use super::columns::{self, Sink, Source};
+use super::columns::{self, Lanes, Sink, Source};
 use super::tracer::{Handle, Handles, with};
 use super::{Expr, ScalarType, Traced};
 use crate::Result;
 use crate::ir::Type;
 
-/// What an array can hold: a [scalar](ScalarType), or a tuple or array of elements. It is stored as
-/// one column for each scalar in it.
+/// What an array can hold: a [scalar](ScalarType), a [vector](crate::Vector), a
+/// [matrix](crate::Matrix), a [complex number](crate::ComplexExpr), or a tuple, array,
+/// [option](crate::Maybe) or [struct](crate::element!) of elements. It is stored as one column for
+/// each scalar in it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an element of an array",
+    label = "a kernel cannot hold this type",
+    note = "an element is `bool`, a number of a fixed size (so `u32`, not `usize`), a vector, a matrix, a complex number, or a tuple, array or `Option` of elements",
+    note = "declare a struct of your own inside `sprag::element!`"
+)]
 pub trait Element: Copy + Debug + Send + Sync + 'static {
     /// What stands for one in a kernel: an [`Expr`], or a structure of them.
     type Expr: Traced + IntoExpr<Self>;
@@ -36,6 +44,21 @@ pub trait Element: Copy + Debug + Send + Sync + 'static {
         Self::join(&mut with(&[], |trace, _| {
             Ok(scalars.map(|(ty, bits)| trace.builder.param(ty, bits)).collect())
         }))
+    }
+
+    /// This value as constants of the kernel.
+    #[doc(hidden)]
+    fn bake(self) -> Self::Expr {
+        let scalars = Self::types().into_iter().zip(columns::to_lanes(self));
+        Self::join(&mut with(&[], |trace, _| {
+            Ok(scalars.map(|(ty, bits)| trace.builder.constant(ty, bits)).collect())
+        }))
+    }
+
+    /// The value whose scalars are all zero.
+    #[doc(hidden)]
+    fn all_zeros() -> Self {
+        Self::take(&mut Lanes(std::iter::empty()))
     }
 
     /// Passes on the bytes of each column.
@@ -137,12 +160,20 @@ macro_rules! tuples {
     )*};
 }
 
-tuples! {
-    (A P 0, B Q 1)
-    (A P 0, B Q 1, C R 2)
-    (A P 0, B Q 1, C R 2, D S 3)
-    (A P 0, B Q 1, C R 2, D S 3, E T 4)
-    (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5)
-    (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6)
-    (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6, H W 7)
+/// Calls `$macro` with each size of tuple: two type names and an index for each component.
+macro_rules! for_tuples {
+    ($macro:ident) => {
+        $macro! {
+            (A P 0, B Q 1)
+            (A P 0, B Q 1, C R 2)
+            (A P 0, B Q 1, C R 2, D S 3)
+            (A P 0, B Q 1, C R 2, D S 3, E T 4)
+            (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5)
+            (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6)
+            (A P 0, B Q 1, C R 2, D S 3, E T 4, F U 5, G V 6, H W 7)
+        }
+    };
 }
+pub(super) use for_tuples;
+
+for_tuples!(tuples);

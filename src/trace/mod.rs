@@ -1,6 +1,7 @@
 //! Turns a Rust closure into an IR function, by calling it once on values that record their use.
 
 mod columns;
+pub(crate) mod composite;
 mod element;
 mod expr;
 mod maths;

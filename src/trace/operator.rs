@@ -1,5 +1,6 @@
 //! The operators that reductions and scans combine elements with.
 
+use super::element::for_tuples;
 use super::{Element, Expr, IntoExpr, Number, lit, trace};
 use crate::Result;
 use crate::backend::{Builder, Monoid};
@@ -7,6 +8,16 @@ use crate::error::SourceLine;
 
 /// A way to combine two elements. It must be associative, and need not be commutative: elements
 /// are always combined in their order. [`operator`] makes one from a closure.
+///
+/// A tuple of operators is an operator on tuples, which gives several results in one pass:
+///
+/// ```
+/// use sprag::{Max, Min, Sum};
+/// # let device = sprag::Device::auto()?;
+/// let x = device.array(&[4, -9, 2])?;
+/// assert_eq!(x.map(|v| (v, v, v)).reduce((Sum, Min, Max))?.read().wait()?, (-3, -9, 4));
+/// # Ok::<(), sprag::Error>(())
+/// ```
 pub trait Operator<T: Element> {
     /// The element that changes nothing when combined, on either side. It may be used any number of times.
     fn identity(&self) -> T::Expr;
@@ -30,6 +41,16 @@ macro_rules! operators {
                 $combine(a, b)
             }
         }
+
+        impl<T: Number, const N: usize> Operator<[T; N]> for $name {
+            fn identity(&self) -> [Expr<T>; N] {
+                [lit(T::$identity); N]
+            }
+
+            fn combine(&self, a: [Expr<T>; N], b: [Expr<T>; N]) -> [Expr<T>; N] {
+                std::array::from_fn(|k| $combine(a[k], b[k]))
+            }
+        }
     )*};
 }
 
@@ -43,6 +64,22 @@ operators! {
     /// The greatest, from the lowest value of the type. Any NaN makes the result NaN.
     Max: LOWEST, Expr::max;
 }
+
+macro_rules! tuples {
+    ($(($($T:ident $O:ident $k:tt),+))*) => {$(
+        impl<$($T: Element, $O: Operator<$T>),+> Operator<($($T,)+)> for ($($O,)+) {
+            fn identity(&self) -> ($($T::Expr,)+) {
+                ($(self.$k.identity(),)+)
+            }
+
+            fn combine(&self, a: ($($T::Expr,)+), b: ($($T::Expr,)+)) -> ($($T::Expr,)+) {
+                ($(self.$k.combine(a.$k, b.$k),)+)
+            }
+        }
+    )*};
+}
+
+for_tuples!(tuples);
 
 /// An [`Operator`] from its identity and a closure.
 ///

@@ -21,6 +21,7 @@ pub trait Traced: Copy {
     }
 }
 
+/// Is shown each part of a traced value, and may replace its scalars.
 pub type Visitor<'v> = dyn FnMut(Part<'_>) + 'v;
 
 pub enum Part<'a> {
