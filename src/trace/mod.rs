@@ -3,6 +3,7 @@
 mod call;
 mod columns;
 mod control;
+pub(crate) mod composite;
 mod element;
 mod expr;
 mod local;
