@@ -1,7 +1,7 @@
 // Scans each tile, starting from the total of the tiles before it.
 //
-// Requires: input4(i, n), output4(i, n, exclusive, inclusive); and from a schedule,
-// claim_tile(group, thread) and total_before(tile, tile_total, n).
+// Requires: input4(i, n), output4(i, n, exclusive, inclusive), grand_total(0, total); and from a
+// schedule, claim_tile(group, thread) and total_before(tile, tile_total, n).
 
 @compute @workgroup_size(THREADS)
 fn main(group: Group, member: Member) {
@@ -9,6 +9,10 @@ fn main(group: Group, member: Member) {
     let n = begin(thread);
     let tile = claim_tile(group, thread);
     if tile * TILE >= n {
+        if tile == 0u && thread == 0u {
+            grand_total(0u, identity());
+            end();
+        }
         return;
     }
 
@@ -35,7 +39,8 @@ fn main(group: Group, member: Member) {
     }
 
     let totals = combine_teams(total);
-    let before_team = combine(total_before(tile, totals.tile, n), totals.before);
+    let before_tile = total_before(tile, totals.tile, n);
+    let before_team = combine(before_tile, totals.before);
     for (var round = 0u; round < ROUNDS; round++) { // unrolled
         let before = combine(before_team, before_run[round]);
         var previous = before;
@@ -45,6 +50,9 @@ fn main(group: Group, member: Member) {
             output4(tile * TILE + run_start(round) + 4u * q, n, exclusive, inclusive);
             previous = inclusive[3];
         }
+    }
+    if n - tile * TILE <= TILE && thread == 0u {
+        grand_total(0u, combine(before_tile, totals.tile));
     }
     end();
 }

@@ -15,7 +15,7 @@ mod ragged;
 mod sparse;
 mod trace;
 
-pub use array::{Array, Operand, Prefix, Scalar};
+pub use array::{Array, Atomic, Operand, Position, Prefix, Scalar, Scanner, Side, Window, Writer, descending};
 pub use backend::checked::{Tolerance, Validation};
 pub use backend::gpu::{Shape, Tuning};
 pub use backend::{Kernel, Pending};

@@ -10,7 +10,7 @@ use crate::backend::{
     loader,
 };
 use crate::error::SourceLine;
-use crate::ir::{Op, Place, Type, Value};
+use crate::ir::{Builtin, Inst, Op, Place, Type, Value};
 use crate::{Device, Error, Result};
 
 /// The most instructions that stay lazy.
@@ -39,6 +39,21 @@ impl Flat {
             items: Items::Stored(columns.into()),
             segments: None,
         }
+    }
+
+    /// The lazy array of what `item` builds for each index.
+    pub fn tabulate(
+        device: &Device,
+        extent: Extent,
+        at: SourceLine,
+        item: impl FnOnce(&mut Builder) -> Vec<Value>,
+    ) -> Result<Self> {
+        Self::stored(device, extent, &[]).with_items(Builder::build(item), at)
+    }
+
+    /// Some stored items on the same device.
+    pub fn sibling(&self, extent: &Extent, columns: &[Column]) -> Self {
+        Self::stored(&self.device, extent.clone(), columns)
     }
 
     /// An array of the same length and rows, whose items are the results of `function`.
@@ -93,7 +108,12 @@ impl Flat {
             let (index, values) = (b.index(), self.emit(b));
             b.store_all(columns, index, &values);
         });
-        let primitive = match self.segments.clone().filter(|_| self.needs_rows()) {
+        self.for_each(body, at)
+    }
+
+    /// Runs `body` for each item.
+    pub fn for_each(&self, body: Closure, at: SourceLine) -> Result<()> {
+        let primitive = match self.segments.clone().filter(|_| body.function.uses(Op::Row)) {
             Some(segments) => Primitive::SegmentedForEach(segments, body),
             None => Primitive::ForEach(self.extent.clone(), body),
         };
@@ -116,6 +136,15 @@ impl Flat {
 
     pub fn collect(&self, at: SourceLine) -> Result<Self> {
         Ok(Self { items: Items::Stored(self.columns(at)?), ..self.clone() })
+    }
+
+    /// This array, computed unless each item is cheap and comes out the same in any kernel.
+    /// Compilers may round a float formula differently from one kernel to the next.
+    pub fn settled(&self, at: SourceLine) -> Result<Self> {
+        match &self.items {
+            Items::Lazy(closure) if !is_settled(closure) => self.collect(at),
+            _ => Ok(self.clone()),
+        }
     }
 
     /// The same items with the components of `other`'s after their own.
@@ -154,6 +183,19 @@ impl Flat {
         Ok([fit(arrays[0])?, fit(arrays[1])?])
     }
 
+    /// The first `count` components of each item, and the rest.
+    pub fn unzip(&self, count: usize) -> [Self; 2] {
+        [0..count, count..self.types().len()].map(|components| {
+            let items = match &self.items {
+                Items::Stored(columns) => Items::Stored(columns[components].into()),
+                Items::Lazy(_) => {
+                    Items::Lazy(Builder::build(|b| self.emit(b)[components].to_vec()))
+                }
+            };
+            Self { items, ..self.clone() }
+        })
+    }
+
     pub fn require_same_device(&self, other: &Self, at: SourceLine) -> Result<()> {
         if self.device == other.device { Ok(()) } else { Err(Error::WrongDevice { at }) }
     }
@@ -167,6 +209,17 @@ impl Flat {
         let parts: Vec<_> = columns.iter().map(|column| (column, &self.extent)).collect();
         Ok(self.device.backend().read(&parts, decode))
     }
+}
+
+/// Whether a function is cheap, and has only operations that no compiler can round differently.
+pub(super) fn is_settled(closure: &Closure) -> bool {
+    let function = &closure.function;
+    let may_vary = |inst: &Inst| match inst.op {
+        Op::Apply(Builtin::Neg | Builtin::Abs | Builtin::Min | Builtin::Max) => false,
+        Op::Apply(_) => inst.ty.is_some_and(Type::is_float),
+        op => matches!(op, Op::Loop | Op::Call(_)),
+    };
+    function.insts.len() <= LAZY_LIMIT / 4 && !function.any(&may_vary)
 }
 
 fn distinct_buffers(arrays: &[&Flat]) -> usize {

@@ -3,117 +3,100 @@
 use std::panic::Location;
 
 use super::{Array, Flat};
-use crate::backend::{Builder, Closure, Extent, FaultKind, Site};
+use crate::backend::{Builder, Closure, Extent};
 use crate::error::SourceLine;
-use crate::trace::{Scope, trace, with};
-use crate::{Device, Element, Error, Expr, IntoExpr, Result};
+use crate::trace::{Handle, Handles, Scope, trace};
+use crate::{Element, Expr, IntoExpr, Result, Type};
 
-impl Device {
-    /// The lazy array of `function` at each index below `len`.
-    ///
-    /// ```
-    /// # let device = sprag::Device::auto()?;
-    /// assert_eq!(device.tabulate(4, |i| i * i).read().wait()?, [0, 1, 4, 9]);
-    /// # Ok::<(), sprag::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn tabulate<T: Element, R: IntoExpr<T>>(
-        &self,
-        len: usize,
-        function: impl FnOnce(Expr<u32>) -> R,
-    ) -> Array<T> {
-        let at = Location::caller();
-        let indices = Extent::try_new(len as u64).and_then(|extent| {
-            Flat::stored(self, extent, &[]).with_items(Builder::build(|b| vec![b.index()]), at)
-        });
-        Array::<u32>::new(indices).map(function)
-    }
+/// Where an item is in its array. See [`Array::map_indexed`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Position {
+    /// The item's index.
+    pub index: Expr<u32>,
+    /// The array's length.
+    pub len: Expr<u32>,
 }
 
 impl<T: Element> Array<T> {
-    /// Traces a closure on an item.
+    /// Traces a closure on an item and its position.
     pub(super) fn trace<U: Element, R: IntoExpr<U>>(
         &self,
         at: SourceLine,
-        function: impl FnOnce(T::Expr) -> R,
+        function: impl FnOnce(T::Expr, Position) -> R,
     ) -> Result<Closure> {
-        let flat = self.flat()?;
-        trace(at, Scope::Pure(flat.extent.clone()), |b| flat.emit(b), |item| U::split(function(T::join(item)).into_expr()))
+        self.flat()?.trace(Scope::Pure, &[], at, |inputs, position| {
+            U::split(function(T::join(inputs), position).into_expr())
+        })
     }
 
     /// `function` of each item. The closure is called once, now, to record what it does.
     #[track_caller]
     pub fn map<U: Element, R: IntoExpr<U>>(&self, function: impl FnOnce(T::Expr) -> R) -> Array<U> {
-        let at = Location::caller();
-        Array::new(self.trace(at, function).and_then(|items| self.flat()?.with_items(items, at)))
+        self.map_indexed(|item, _| function(item))
     }
 
-    /// Pairs of items. Unequal lengths are an [`Error::LengthMismatch`].
+    /// `function` of each item and of its position.
+    ///
+    /// ```
+    /// # let device = sprag::Device::auto()?;
+    /// let x = device.array(&[5u32, 6, 7])?;
+    /// let rotated = x.map_indexed(|_, at| x.at((at.index + 1) % at.len));
+    /// assert_eq!(rotated.read().wait()?, [6, 7, 5]);
+    /// # Ok::<(), sprag::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn map_indexed<U: Element, R: IntoExpr<U>>(
+        &self,
+        function: impl FnOnce(T::Expr, Position) -> R,
+    ) -> Array<U> {
+        let at = Location::caller();
+        self.derive(|flat| flat.with_items(self.trace(at, function)?, at))
+    }
+
+    /// Pairs of items. Unequal lengths are a [`LengthMismatch`](crate::Error::LengthMismatch).
     #[track_caller]
     pub fn zip<U: Element>(&self, other: &Array<U>) -> Array<(T, U)> {
         let at = Location::caller();
-        Array::new(self.flat().and_then(|flat| flat.zip(other.flat()?, at)))
+        self.derive(|flat| flat.zip(other.flat()?, at))
     }
 
     /// Each item after its index.
     #[track_caller]
     pub fn enumerate(&self) -> Array<(u32, T)> {
-        let at = Location::caller();
-        Array::new(self.flat().and_then(|flat| {
-            flat.with_items(Builder::build(|b| [vec![b.index()], flat.emit(b)].concat()), at)
-        }))
+        self.map_indexed(|item, position| (position.index, item))
     }
 
-    /// The item at `index`, inside the closure of another array.
-    ///
-    /// An index out of range is an [`Error::IndexOutOfRange`] with this line, when the result is read.
-    #[track_caller]
-    pub fn at(&self, index: impl IntoExpr<u32>) -> T::Expr {
-        self.checked_item(index.into_expr(), Location::caller())
-    }
-
-    fn checked_item(&self, index: Expr<u32>, at: SourceLine) -> T::Expr {
-        T::join(&mut with(&u32::split(index), |trace, index| {
-            let (flat, item) = (self.flat()?, trace.item());
-            let len = flat.extent.emit(&mut trace.builder);
-            let index = Site(FaultKind::Index, at).check(&mut trace.builder, item, index[0], len);
-            Ok(flat.emit_at(&mut trace.builder, index))
-        }))
-    }
-
-    /// The items at `indices`. One out of range is an [`Error::IndexOutOfRange`].
+    /// The items at `indices`. One out of range is an [`IndexOutOfRange`](crate::Error::IndexOutOfRange).
     #[track_caller]
     pub fn gather(&self, indices: &Array<u32>) -> Self {
         let at = Location::caller();
         indices.map(|index| self.checked_item(index, at))
     }
+}
 
-    /// All but the first `count` items, without a copy.
+impl Array<bool> {
+    /// The item of `if_true` where this holds, and that of `if_false` elsewhere.
     #[track_caller]
-    pub fn skip(&self, count: usize) -> Self {
-        self.view(count, 1, usize::MAX)
+    pub fn select<T: Element>(&self, if_true: &Array<T>, if_false: &Array<T>) -> Array<T> {
+        self.zip(if_true).zip(if_false).map(|((holds, a), b)| holds.select::<T>(a, b))
     }
+}
 
-    /// At most the first `count` items, without a copy.
-    #[track_caller]
-    pub fn take(&self, count: usize) -> Self {
-        self.view(0, 1, count)
-    }
-
-    /// Every `step`th item from the first, without a copy. A step of zero is an error.
-    #[track_caller]
-    pub fn step_by(&self, step: usize) -> Self {
-        if step == 0 {
-            let problem = "found a step of 0, expected at least 1".into();
-            return Self::new(Err(Error::InvalidArgument { problem, at: Location::caller() }));
-        }
-        self.view(0, step, usize::MAX)
-    }
-
-    #[track_caller]
-    fn view(&self, skip: usize, step: usize, take: usize) -> Self {
-        let at = Location::caller();
-        Self::new(self.flat().and_then(|flat| flat.view(skip, step, take, at)))
+impl Flat {
+    /// Traces `body` on an item, followed by arguments of these types, and on its position.
+    pub(super) fn trace(
+        &self,
+        scope: fn(Extent) -> Scope,
+        args: &[Type],
+        at: SourceLine,
+        body: impl FnOnce(&mut Handles, Position) -> Vec<Handle>,
+    ) -> Result<Closure> {
+        let inputs = |b: &mut Builder| [vec![b.index(), self.extent.emit(b)], self.emit(b), b.args(args)].concat();
+        trace(at, scope(self.extent.clone()), inputs, |inputs| {
+            let (index, len) = <(u32, u32)>::join(inputs);
+            body(inputs, Position { index, len })
+        })
     }
 }
 

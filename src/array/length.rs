@@ -5,23 +5,57 @@ use crate::backend::{
     Allocate, Builder, Column, Extent, FaultKind, NO_ITEM, Pending, Primitive, Site,
 };
 use crate::error::SourceLine;
-use crate::ir::{Builtin, Type, Value};
+use crate::ir::{Builtin, Value};
 use crate::{Error, Result};
 
 impl Flat {
     /// A count that a kernel works out.
-    fn count_by(
+    pub(super) fn count_by(
         &self,
         at: SourceLine,
         count: impl FnOnce(&mut Builder) -> Value,
     ) -> Result<Column> {
         let column = self.device.backend().count()?;
         let body = Builder::effect(|b| {
-            let (first, count) = (b.constant(Type::U32, 0), count(b));
+            let (first, count) = (b.word(0), count(b));
             b.store(&column, first, count);
         });
         self.device.run(Primitive::ForEach(Extent::exactly(1), body), at)?;
         Ok(column)
+    }
+
+    /// A length of at most `capacity`. Unless the host knows all of `from`, a kernel works it out.
+    pub(super) fn derived_extent(
+        &self,
+        capacity: u64,
+        from: &[&Extent],
+        at: SourceLine,
+        count: impl FnOnce(&mut Builder) -> Value,
+    ) -> Result<Extent> {
+        let is_counted = from.iter().any(|extent| extent.count.is_some());
+        let capacity = Extent::try_new(capacity)?.capacity;
+        Ok(Extent { capacity, count: is_counted.then(|| self.count_by(at, count)).transpose()? })
+    }
+
+    /// Whether the kernel's own item is this array's last.
+    pub fn is_last(&self, b: &mut Builder) -> Value {
+        let (index, len) = (b.index(), self.extent.emit(b));
+        let last = b.previous(len);
+        b.eq(index, last)
+    }
+
+    /// This array, which must have at least `len` items.
+    pub(super) fn reaching(&self, len: usize, at: SourceLine) -> Result<Self> {
+        let capacity = self.extent.capacity as usize;
+        if len > capacity {
+            return Err(Error::RangeOutOfBounds { bound: len, limit: capacity, item: None, at });
+        }
+        let extent = self.derived_extent(capacity as u64, &[&self.extent], at, |b| {
+            let (item, len, own) = (b.word(NO_ITEM), b.number(len as u32), self.extent.emit(b));
+            Site(FaultKind::Range, at).holds(b, item, len, own);
+            own
+        })?;
+        Ok(Self { extent, ..self.clone() })
     }
 
     /// A length equal to both `expected` and `found`. If the device has to compare them, and they
@@ -33,7 +67,7 @@ impl Flat {
         }
         let count = self.count_by(at, |b| {
             let (item, found, expected) =
-                (b.constant(Type::U32, NO_ITEM.into()), found.emit(b), expected.emit(b));
+                (b.word(NO_ITEM), found.emit(b), expected.emit(b));
             Site(FaultKind::Length, at).check(b, item, found, expected)
         })?;
         Ok(Extent { capacity: expected.capacity.min(found.capacity), count: Some(count) })
@@ -86,10 +120,10 @@ impl Flat {
             ];
             steps.into_iter().fold(len, |len, (builtin, by)| b.apply(builtin, &[len, by]))
         };
-        let count = self.extent.count.as_ref().map(|_| self.count_by(at, count)).transpose()?;
+        let extent = self.derived_extent(capacity.into(), &[&self.extent], at, count)?;
 
         let first = if capacity > 0 { skip } else { 0 };
-        let view = Self { extent: Extent { capacity, count }, ..self.clone() };
+        let view = Self { extent, ..self.clone() };
         match &self.items {
             Items::Stored(columns) => {
                 let columns = columns.iter().map(|column| column.view(first, stride));

@@ -1,26 +1,45 @@
 //! Flat arrays and device scalars: thin typed wrappers on the untyped [`Flat`].
 
-mod algorithms;
+mod create;
+mod filter;
 mod flat;
+mod grow;
+mod histogram;
 mod lazy;
 mod length;
 mod ops;
-mod run;
+mod order;
+mod reduce;
+mod runs;
 mod scalar;
+mod scan;
+mod scanner;
+mod scatter;
+mod shape;
+mod sort;
+mod statistics;
 mod transfer;
+mod window;
+mod writer;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::Location;
 
 pub(crate) use flat::Flat;
 pub use ops::Operand;
 pub(crate) use ops::arithmetic;
-pub use run::Prefix;
+pub use lazy::Position;
+pub use order::{Side, descending};
 pub use scalar::Scalar;
+pub(crate) use scan::Scan;
+pub use scanner::{Prefix, Scanner};
+pub use window::Window;
+pub use writer::{Atomic, Writer};
 
 use crate::{Element, Pending, Result};
 
-/// An immutable list of elements on a device. It is cheap to clone.
+/// A list of elements on a device. It is cheap to clone, and no change to it shows in a clone.
 ///
 /// Like an iterator, a step such as [`map`](Self::map) does nothing until a result is asked for, and
 /// then all the steps run as one kernel. Such a step cannot fail: it carries any error to the call
@@ -46,9 +65,30 @@ impl<T: Element> Array<T> {
         Self { flat, element: PhantomData }
     }
 
+    fn flat_mut(&mut self) -> Result<&mut Flat> {
+        self.flat.as_mut().map_err(|error| error.clone())
+    }
+
     /// The untyped array, or the error that this one carries.
     pub(crate) fn flat(&self) -> Result<&Flat> {
         self.flat.as_ref().map_err(Clone::clone)
+    }
+
+    /// Another array from this one, which carries any error.
+    fn derive<U: Element>(&self, derive: impl FnOnce(&Flat) -> Result<Flat>) -> Array<U> {
+        Array::new(self.flat().and_then(derive))
+    }
+
+    /// Computes and stores the items, in one pass. An array that is already stored costs nothing.
+    ///
+    /// # Errors
+    ///
+    /// Any that the array carries, and [`UnsupportedType`](crate::Error::UnsupportedType),
+    /// [`Limit`](crate::Error::Limit) or [`OutOfMemory`](crate::Error::OutOfMemory) if the device
+    /// cannot run it. Every operation that returns a `Result` can fail in these ways.
+    #[track_caller]
+    pub fn collect(&self) -> Result<Self> {
+        Ok(self.flat()?.collect(Location::caller())?.typed())
     }
 
     /// The number of items. It is ready at once, unless it comes from a [`filter`](Self::filter).
@@ -64,6 +104,12 @@ impl<T: Element> Array<T> {
     /// Any that the array carries.
     pub fn ir(&self) -> Result<String> {
         Ok(self.flat()?.input().function.to_string())
+    }
+}
+
+impl Flat {
+    pub fn typed<T: Element>(self) -> Array<T> {
+        Array::new(Ok(self))
     }
 }
 

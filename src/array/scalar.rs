@@ -4,16 +4,15 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use super::Flat;
-use crate::ir::Type;
+use super::{Array, Flat};
 use crate::trace::with;
-use crate::{Element, Pending};
+use crate::{Element, IntoExpr, Pending, Result};
 
 /// One element on a device, such as a sum. Later kernels can use it without waiting for it.
 #[derive(Clone)]
 #[must_use]
 pub struct Scalar<T> {
-    flat: Flat,
+    pub(super) flat: Flat,
     element: PhantomData<T>,
 }
 
@@ -25,9 +24,24 @@ impl<T: Element> Scalar<T> {
     /// The value, inside a closure.
     pub fn get(&self) -> T::Expr {
         T::join(&mut with(&[], |trace, _| {
-            let first = trace.builder.constant(Type::U32, 0);
+            let first = trace.builder.word(0);
             Ok(self.flat.emit_at(&mut trace.builder, first))
         }))
+    }
+
+    /// The value as an array of one item, without a copy.
+    pub fn to_array(&self) -> Array<T> {
+        self.flat.clone().typed()
+    }
+
+    /// `function` of the value, computed on the device.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Array::collect`].
+    #[track_caller]
+    pub fn map<U: Element, R: IntoExpr<U>>(&self, function: impl FnOnce(T::Expr) -> R) -> Result<Scalar<U>> {
+        Ok(Scalar::new(self.to_array().map(function).flat()?.collect(Location::caller())?))
     }
 
     /// Brings the value to the host.

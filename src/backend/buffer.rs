@@ -115,6 +115,11 @@ impl Column {
         Self { offset, stride, ..self.clone() }
     }
 
+    /// How many values of a contiguous column lie inside the buffer.
+    pub fn room(&self) -> u64 {
+        self.buffer.bytes.saturating_sub(self.start()) / self.ty.size() as u64
+    }
+
     /// Where the first value lies in the buffer, in bytes.
     pub(super) fn start(&self) -> u64 {
         u64::from(self.offset) * self.ty.size() as u64

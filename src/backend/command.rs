@@ -25,8 +25,8 @@ pub(crate) enum Primitive {
     ForEach(Extent, Closure),
     /// Combines all the inputs in order, and outputs `(total)` at index 0.
     Reduce(Extent, Fold),
-    /// Outputs `(exclusive, inclusive)` prefixes at each index.
-    Scan(Extent, Fold),
+    /// Outputs `(exclusive, inclusive)` prefixes at each index, and gives the closure `(total)`.
+    Scan(Extent, Fold, Closure),
     /// Combines each row's inputs in order, and outputs `(total)` with the row as the index.
     SegmentedReduce(Segments, Fold),
     /// Runs the body for each item, with its row.
@@ -71,6 +71,17 @@ pub(crate) fn storer(columns: &[Column], given: usize) -> Closure {
     })
 }
 
+/// The function of an element of these types that does nothing.
+pub(crate) fn ignorer(types: &[Type]) -> Closure {
+    Builder::effect(|b| _ = b.args(types))
+}
+
+impl Fold {
+    fn closures(&self) -> impl Iterator<Item = &Closure> {
+        [&self.input, &self.monoid.identity, &self.monoid.combine, &self.output].into_iter()
+    }
+}
+
 impl Primitive {
     pub fn name(&self) -> &'static str {
         match self {
@@ -83,12 +94,11 @@ impl Primitive {
         }
     }
 
-    pub fn closures(&self) -> SmallVec<[&Closure; 4]> {
+    pub fn closures(&self) -> SmallVec<[&Closure; 5]> {
         match self {
             Self::ForEach(_, body) | Self::SegmentedForEach(_, body) => smallvec![body],
-            Self::Reduce(_, fold) | Self::Scan(_, fold) | Self::SegmentedReduce(_, fold) => {
-                smallvec![&fold.input, &fold.monoid.identity, &fold.monoid.combine, &fold.output]
-            }
+            Self::Reduce(_, fold) | Self::SegmentedReduce(_, fold) => fold.closures().collect(),
+            Self::Scan(_, fold, total) => fold.closures().chain([total]).collect(),
             Self::Sort(_, sort) => smallvec![&sort.input, &sort.key],
         }
     }
@@ -103,7 +113,7 @@ impl Primitive {
             ],
             Self::ForEach(extent, _)
             | Self::Reduce(extent, _)
-            | Self::Scan(extent, _)
+            | Self::Scan(extent, ..)
             | Self::Sort(extent, _) => [extent.count.as_ref(), None, None],
         };
         let sorted = match self {
@@ -148,7 +158,7 @@ impl Primitive {
         match self {
             Self::ForEach(e, body) => Self::ForEach(extent(e), closure(body)),
             Self::Reduce(e, f) => Self::Reduce(extent(e), fold(f)),
-            Self::Scan(e, f) => Self::Scan(extent(e), fold(f)),
+            Self::Scan(e, f, total) => Self::Scan(extent(e), fold(f), closure(total)),
             Self::SegmentedReduce(s, f) => Self::SegmentedReduce(segments(s), fold(f)),
             Self::SegmentedForEach(s, body) => Self::SegmentedForEach(segments(s), closure(body)),
             Self::Sort(e, sort) => {

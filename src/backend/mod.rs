@@ -17,7 +17,7 @@ mod radix;
 mod segments;
 
 pub(crate) use buffer::{Buffer, Column, Extent};
-pub(crate) use command::{Command, Fold, Primitive, Sort, loader, storer};
+pub(crate) use command::{Command, Fold, Primitive, Sort, ignorer, loader, storer};
 pub(crate) use fault::{FaultKind, NO_ITEM, Site};
 pub(crate) use monoid::Monoid;
 pub use pending::Pending;

@@ -1,7 +1,9 @@
 //! An associative operator with its identity, in the IR.
 
+use smallvec::SmallVec;
+
 use super::{Builder, Closure};
-use crate::ir::{Builtin, Place, Type};
+use crate::ir::{Builtin, Place, Type, Value};
 
 #[derive(Clone)]
 pub(crate) struct Monoid {
@@ -26,23 +28,44 @@ impl Monoid {
         self.identity.function.result_types()
     }
 
-    /// The monoid on elements with a flag as a last component, which starts afresh at each flag.
-    pub(super) fn restarting(&self) -> Self {
-        let identity = Builder::build(|b| {
-            let mut values = b.inline(&self.identity, Place::Here, &[]);
-            values.push(b.constant(Type::Bool, 0));
-            values
+    /// The builtin that it applies to each component, if it is no more than that.
+    pub fn builtins(&self) -> Option<SmallVec<[Builtin; 2]>> {
+        self.combine.function.as_builtins()
+    }
+
+    pub fn emit_identity(&self, b: &mut Builder) -> Vec<Value> {
+        b.inline(&self.identity, Place::Here, &[])
+    }
+
+    pub fn emit_combine(&self, b: &mut Builder, left: &[Value], right: &[Value]) -> Vec<Value> {
+        b.inline(&self.combine, Place::Here, &[left, right].concat())
+    }
+
+    /// The monoid that combines the same elements from the other end.
+    pub fn flipped(&self) -> Self {
+        let combine = Builder::build(|b| {
+            let [left, right] = [(); 2].map(|()| b.args(&self.types()));
+            self.emit_combine(b, &right, &left)
         });
+        Self { combine, identity: self.identity.clone() }
+    }
+
+    /// The monoid on elements with a flag as a last component, which starts afresh at each flag.
+    /// Flags are a `bool`, or a `u32` that counts them.
+    pub fn restarting(&self, flag: Type) -> Self {
+        let identity = Builder::build(|b| [self.emit_identity(b), vec![b.constant(flag, 0)]].concat());
         let types = self.types();
         let combine = Builder::build(|b| {
-            let (left, left_flag) = (b.args(&types), b.arg(Type::Bool));
-            let (right, right_flag) = (b.args(&types), b.arg(Type::Bool));
-            let mut values = b.inline(&self.combine, Place::Here, &[&left[..], &right].concat());
-            for (value, &alone) in values.iter_mut().zip(&right) {
-                *value = b.select(right_flag, alone, *value);
-            }
-            values.push(b.apply(Builtin::Or, &[left_flag, right_flag]));
-            values
+            let (left, left_flag) = (b.args(&types), b.arg(flag));
+            let (right, right_flag) = (b.args(&types), b.arg(flag));
+            let (restarts, flags) = if flag == Type::Bool {
+                (right_flag, b.or(left_flag, right_flag))
+            } else {
+                let none = b.word(0);
+                (b.lt(none, right_flag), b.add(left_flag, right_flag))
+            };
+            let joined = self.emit_combine(b, &left, &right);
+            [b.select_all(restarts, &right, &joined), vec![flags]].concat()
         });
         Self { identity, combine }
     }

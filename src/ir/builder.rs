@@ -235,41 +235,8 @@ impl<C: Typed> Builder<C> {
         }
     }
 
-    /// Runs `body` only where `condition` holds.
-    pub fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
-        self.push(Op::If, None, &[condition]);
-        body(self);
-        self.push(Op::End, None, &[]);
-    }
-
-    /// Repeats `body` until it [breaks](Self::break_if), which it must, or `item` has faulted.
-    pub fn repeat(&mut self, item: Value, body: impl FnOnce(&mut Self)) {
-        self.push(Op::Loop, None, &[item]);
-        body(self);
-        self.push(Op::End, None, &[]);
-    }
-
-    pub fn break_if(&mut self, condition: Value) {
-        self.push(Op::Break, None, &[condition]);
-    }
-
     pub fn is_in_loop(&self) -> bool {
         self.open.iter().any(|&region| self.function.inst(region).op == Op::Loop)
-    }
-
-    /// A mutable local that starts as `value`.
-    pub fn var(&mut self, value: Value) -> Value {
-        let var = self.push(Op::Var, Some(self.type_of(value)), &[]);
-        self.set(var, value);
-        var
-    }
-
-    pub fn get(&mut self, var: Value) -> Value {
-        self.push(Op::Get, Some(self.type_of(var)), &[var])
-    }
-
-    pub fn set(&mut self, var: Value, value: Value) {
-        self.push(Op::Set, None, &[var, value]);
     }
 
     /// Adds one of `closure`'s instructions with new operands, capturing what it refers to.

@@ -21,6 +21,7 @@ mod call;
 mod exp;
 mod print;
 mod prune;
+mod shorthand;
 mod types;
 mod validate;
 

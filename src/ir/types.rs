@@ -122,11 +122,18 @@ impl Type {
     pub(crate) fn show(self, bits: u64) -> String {
         match self.lane() {
             Self::Bool => (bits != 0).to_string(),
-            Self::I32 => i32::from_word(bits).to_string(),
-            Self::I64 => i64::from_word(bits).to_string(),
             Self::F32 => format!("{:?}", f32::from_word(bits)),
             Self::F64 => format!("{:?}", f64::from_word(bits)),
-            _ => bits.to_string(),
+            _ => self.integer(bits).to_string(),
+        }
+    }
+
+    /// The integer with these bits in its lane.
+    pub(crate) fn integer(self, bits: u64) -> i128 {
+        match self.lane() {
+            Self::I32 => i32::from_word(bits).into(),
+            Self::I64 => i64::from_word(bits).into(),
+            _ => bits.into(),
         }
     }
 

@@ -4,7 +4,7 @@
 use super::Format;
 use super::tensor::{Stored, Tensor};
 use crate::Result;
-use crate::array::Flat;
+use crate::array::{Flat, Scan};
 use crate::backend::{Allocate, Builder, Column, Extent, FaultKind, Monoid, Segments, Site};
 use crate::error::SourceLine;
 use crate::ir::{Builtin, Type, Value};
@@ -16,8 +16,7 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
     let sorted = sort(triplets, [rows.capacity, columns.capacity], at)?;
     let zeros = |len: u32, written: u32| {
         let column = backend.column(Type::U32, len)?;
-        let zeros = Flat::stored(device, Extent::exactly(written), &[])
-            .with_items(Builder::build(|b| vec![b.constant(Type::U32, 0)]), at)?;
+        let zeros = Flat::tabulate(device, Extent::exactly(written), at, |b| vec![b.word(0)])?;
         zeros.write_to(std::slice::from_ref(&column), at).map(|()| column)
     };
 
@@ -25,8 +24,9 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
     let capacity = triplets.extent.capacity;
     let (runs, row_ends) = (zeros(capacity + 1, 1)?, zeros(rows.capacity + 1, rows.capacity + 1)?);
     let coordinates = backend.column(Type::U32, capacity)?;
+    let [row_keys, keys] = [1, 2].map(|len| Flat::stored(device, triplets.extent.clone(), &sorted[..len]));
     let output = |b: &mut Builder, entry, next_entry| {
-        let (index, ends_row) = (b.index(), ends_run(b, triplets, &sorted[..1]));
+        let (index, ends_row) = (b.index(), row_keys.ends_run(b));
         let (coordinate, next) =
             (b.load_all(&sorted[..2], index), b.apply_const(Builtin::Add, index, 1));
         let is_entry = b.apply(Builtin::Lt, &[entry, next_entry]);
@@ -36,7 +36,7 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
         });
         b.when(ends_row, |b| b.store(&row_ends.view(1, 1), coordinate[0], next_entry));
     };
-    let entries = triplets.count_flags(|b| ends_run(b, triplets, &sorted[..2]), output, at)?;
+    let entries = triplets.count_flags(|b| keys.ends_run(b), output, at)?;
 
     let duplicates = Segments::new(runs, entries.clone(), triplets.extent.clone());
     let values = Flat {
@@ -46,11 +46,9 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
     let values = values.reduce_rows(Monoid::from_zero(Builtin::Add, sorted[2].ty), at)?;
 
     // An empty row ends where the one before it does.
-    let inclusive = Builder::build(|b| b.args(&[Type::U32; 2])[1..].to_vec());
     let marks = Flat::stored(device, Extent::exactly(rows.capacity + 1), &[row_ends]);
-    let positions =
-        marks.scan(Monoid::from_zero(Builtin::Max, Type::U32), &inclusive, at)?.columns(at)?[0]
-            .clone();
+    let positions = Scan::new(marks, Monoid::from_zero(Builtin::Max, Type::U32)).inclusive(at)?;
+    let positions = positions.columns(at)?[0].clone();
 
     let compressed =
         Stored::Compressed { positions: Segments::new(positions, rows, entries), coordinates };
@@ -79,17 +77,4 @@ fn sort(triplets: &Flat, shape: [u32; 2], at: SourceLine) -> Result<Vec<Column>>
         vec![b.apply(Builtin::Or, &[low, triplet[1]]), b.apply(Builtin::Shr, &[triplet[0], right])]
     };
     triplets.with_items(checked, at)?.sort_by_words(row_bits + column_bits, key, at)
-}
-
-/// Whether the kernel's own item is the last of those with its values in `columns`.
-fn ends_run(b: &mut Builder, items: &Flat, columns: &[Column]) -> Value {
-    let (index, is_last) = (b.index(), items.is_last(b));
-    let next = b.apply_const(Builtin::Add, index, 1);
-    let next = b.select(is_last, index, next);
-    columns.iter().fold(is_last, |ends, column| {
-        let pair = [b.load(column, index), b.load(column, next)];
-        let is_same = b.apply(Builtin::Eq, &pair);
-        let differs = b.apply(Builtin::Not, &[is_same]);
-        b.apply(Builtin::Or, &[ends, differs])
-    })
 }

@@ -21,7 +21,6 @@ use crate::ir::{Builtin, Value};
 /// x.map(|v| std::thread::spawn(move || v + 1).join().unwrap());
 /// ```
 #[derive(Clone, Copy, Debug)]
-#[must_use]
 pub struct Expr<T> {
     pub(super) handle: Handle,
     ty: PhantomData<T>,
@@ -111,11 +110,7 @@ impl Expr<bool> {
             [vec![self.handle], T::split(if_true.into_expr()), T::split(if_false.into_expr())];
         T::join(&mut with(&operands.concat(), |trace, values| {
             let (if_true, if_false) = values[1..].split_at(values.len() / 2);
-            Ok(if_true
-                .iter()
-                .zip(if_false)
-                .map(|(&a, &b)| trace.builder.select(values[0], a, b))
-                .collect())
+            Ok(trace.builder.select_all(values[0], if_true, if_false))
         }))
     }
 }

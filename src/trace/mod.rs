@@ -24,4 +24,4 @@ pub use call::{WgslFunction, subroutine};
 pub use control::{Otherwise, break_if, for_range, while_loop};
 pub use local::{LocalArray, Var};
 pub(crate) use traced::{Part, Visitor};
-pub(crate) use tracer::{Handle, Handles, Scope, Trace, is_tracing, trace, with};
+pub(crate) use tracer::{Handle, Handles, Scope, is_tracing, trace, with};

@@ -28,7 +28,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub(super) fn scan(&self, len: usize, fold: &Fold) -> Result<()> {
+    pub(super) fn scan(&self, len: usize, fold: &Fold, total: &Closure) -> Result<()> {
         let (input, output) = (self.prepare(&fold.input)?, self.prepare(&fold.output)?);
         let operator = self.operator(&fold.monoid)?;
         let chunks = len.div_ceil(CHUNK);
@@ -41,7 +41,7 @@ impl Run<'_> {
             let prefixes = Elements::zeroed(&operator.types, len.min(LANES) + 1);
             (input.machine(len), output.machine(len), operator.combiner(), prefixes)
         };
-        spread(chunks, state, |(input, output, combiner, prefixes), chunk| {
+        let ends = spread(chunks, state, |(input, output, combiner, prefixes), chunk| {
             let (carry, mut so_far) = (carries.get(chunk), operator.identity.clone());
             for block in blocks(piece(chunk, CHUNK, len)) {
                 let seed = combiner.pair(&carry, &so_far);
@@ -52,7 +52,10 @@ impl Run<'_> {
                 args.extend(prefixes.slices(1..block.len() + 1));
                 output.run(block, &[], &args);
             }
+            combiner.pair(&carry, &so_far)
         });
+        let end = Elements::repeat(&operator.types, ends.last().unwrap_or(&operator.identity), 1);
+        self.prepare(total)?.machine(1).run(0..1, &[], &end.all());
         Ok(())
     }
 }

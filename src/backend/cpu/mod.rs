@@ -79,7 +79,7 @@ impl Cpu {
         match primitive {
             Primitive::ForEach(extent, body) => run.for_each(len(extent), body),
             Primitive::Reduce(extent, fold) => run.reduce(len(extent), fold),
-            Primitive::Scan(extent, fold) => run.scan(len(extent), fold),
+            Primitive::Scan(extent, fold, total) => run.scan(len(extent), fold, total),
             Primitive::SegmentedReduce(segments, fold) => run.segmented_reduce(segments, fold),
             Primitive::SegmentedForEach(segments, body) => run.segmented_for_each(segments, body),
             Primitive::Sort(extent, sort) => run.sort(len(extent), sort),

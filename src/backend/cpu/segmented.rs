@@ -9,7 +9,7 @@ use super::elements::{Element, Elements, Slices, part};
 use super::{CHUNK, LANES, Run, len, spread, values};
 use crate::Result;
 use crate::backend::{Closure, Fold, Segments};
-use crate::ir::Op;
+use crate::ir::{Op, Type};
 
 struct Path<'a> {
     /// Where each row ends.
@@ -124,7 +124,7 @@ impl Run<'_> {
 
     pub(super) fn segmented_reduce(&self, segments: &Segments, fold: &Fold) -> Result<()> {
         let (input, output) = (self.prepare(&fold.input)?, self.prepare(&fold.output)?);
-        let (path, restarting) = (Path::new(segments), fold.monoid.restarting());
+        let (path, restarting) = (Path::new(segments), fold.monoid.restarting(Type::Bool));
         let (operator, restarting) = (self.operator(&fold.monoid)?, self.operator(&restarting)?);
         let types = &operator.types[..];
 

@@ -5,7 +5,7 @@ use super::launch::Launch;
 use super::skeleton::{Role, Skeleton};
 use super::{Gpu, Shape};
 use crate::Result;
-use crate::backend::{Allocate, Closure, Column, Extent, Fold, loader, storer};
+use crate::backend::{Allocate, Closure, Column, Extent, Fold, ignorer, loader, storer};
 use crate::ir::Type;
 
 /// Words between the ticket counter and the first notice on the board of a single-pass scan.
@@ -58,6 +58,10 @@ impl Gpu {
     }
 
     pub(super) fn scan(&self, extent: &Extent, fold: &Fold) -> Result<()> {
+        self.scan_with_total(extent, fold, &ignorer(&fold.monoid.types()))
+    }
+
+    pub(super) fn scan_with_total(&self, extent: &Extent, fold: &Fold, total: &Closure) -> Result<()> {
         let types = fold.monoid.types();
         // A thread holds all of its items at once.
         let closures = [&fold.input, &fold.monoid.combine, &fold.output];
@@ -67,7 +71,8 @@ impl Gpu {
             .shrink_until(|shape| shape.thread_items() <= limit);
         let launch = |skeleton| {
             let launch = Launch::new(skeleton, shape, extent).monoid(&fold.monoid);
-            launch.function(Role::INPUT, &fold.input).function(Role::SCAN_OUTPUT, &fold.output)
+            let launch = launch.function(Role::INPUT, &fold.input).function(Role::TOTAL, total);
+            launch.function(Role::SCAN_OUTPUT, &fold.output)
         };
 
         let written = || fold.output.accesses().filter(|&(_, written)| written);

@@ -168,7 +168,7 @@ impl Gpu {
         match primitive {
             Primitive::ForEach(extent, body) => self.for_each(extent, body),
             Primitive::Reduce(extent, fold) => self.reduce(extent, fold),
-            Primitive::Scan(extent, fold) => self.scan(extent, fold),
+            Primitive::Scan(extent, fold, total) => self.scan_with_total(extent, fold, total),
             Primitive::SegmentedReduce(segments, fold) => self.segmented_reduce(segments, fold),
             Primitive::SegmentedForEach(segments, body) => self.segmented_for_each(segments, body),
             Primitive::Sort(extent, sort) => self.sort(extent, sort),

@@ -126,7 +126,7 @@ fn join_tiles(fold: &Fold, tile_row: &Column, heads: &[Column], tails: &[Column]
         let (tile, _, finishes) = first_row(b);
         [b.load_all(tails, tile), vec![finishes]].concat()
     });
-    let monoid = fold.monoid.restarting();
+    let monoid = fold.monoid.restarting(Type::Bool);
     let output = Builder::effect(|b| {
         let prefixes = b.args(&monoid.types().repeat(2));
         let (tile, row, finishes) = first_row(b);
@@ -134,8 +134,8 @@ fn join_tiles(fold: &Fold, tile_row: &Column, heads: &[Column], tails: &[Column]
         let is_later = b.apply(Builtin::Lt, &[zero, tile]);
         let has_head = b.apply(Builtin::And, &[finishes, is_later]);
         b.when(has_head, |b| {
-            let parts = [&prefixes[..heads.len()], &b.load_all(heads, tile)].concat();
-            let total = b.inline(&fold.monoid.combine, Place::Here, &parts);
+            let head = b.load_all(heads, tile);
+            let total = fold.monoid.emit_combine(b, &prefixes[..heads.len()], &head);
             b.inline(&fold.output, Place::Index(row), &total);
         });
     });

@@ -87,6 +87,7 @@ impl Role {
     pub const SINGLE_INPUT: Self = Self::single("input", &["i"], &[], Returns::Element);
     pub const CARRY: Self = Self { name: "carry", ..Self::SINGLE_INPUT };
     pub const OUTPUT: Self = Self::single("output", &["i"], &["element"], Returns::Nothing);
+    pub const TOTAL: Self = Self { name: "grand_total", ..Self::OUTPUT };
     pub const HEAD: Self = Self { name: "head", ..Self::OUTPUT };
     pub const TAIL: Self = Self { name: "tail", ..Self::OUTPUT };
 
