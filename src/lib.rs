@@ -24,6 +24,7 @@ pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
 pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
+pub use trace::Random;
 pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
 pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
 pub use {half, ndarray, wgpu};

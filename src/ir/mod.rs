@@ -16,8 +16,8 @@
 
 mod builder;
 mod builtin;
-mod exp;
 mod print;
+mod term;
 mod types;
 mod validate;
 
@@ -26,7 +26,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub(crate) use builder::{Builder, Place};
-pub(crate) use builtin::{Builtin, Meaning, Signature};
+pub(crate) use builtin::{Accuracy, Builtin, Meaning, Signature};
 pub use types::Type;
 pub(crate) use types::{Lane, Stored};
 

@@ -58,7 +58,10 @@ pub trait Float: Signed {}
 /// `bool` and the integers.
 pub trait Bits: ScalarType {}
 /// The integers of 8, 16, 32 and 64 bits.
-pub trait Integer: Number + Bits {}
+pub trait Integer: Number + Bits {
+    /// The signed integer of the same size.
+    type Signed: Integer + Signed;
+}
 
 macro_rules! scalar {
     ($rust:ty, $ty:ident, $stored:ty, $from_stored:expr, $decode:expr) => {
@@ -130,17 +133,36 @@ macro_rules! numbers {
 }
 
 numbers! {
-    u8, U8, u8, [0, 1, MIN, MAX], |v| v as _, Bits Integer;
-    u16, U16, u16, [0, 1, MIN, MAX], |v| v as _, Bits Integer;
-    u32, U32, u32, [0, 1, MIN, MAX], |v| v as _, Bits Integer;
-    u64, U64, u64, [0, 1, MIN, MAX], |v| v as _, Bits Integer;
-    i8, I8, u8, [0, 1, MIN, MAX], |v| v as _, Bits Integer Signed;
-    i16, I16, u16, [0, 1, MIN, MAX], |v| v as _, Bits Integer Signed;
-    i32, I32, u32, [0, 1, MIN, MAX], |v| v as _, Bits Integer Signed;
-    i64, I64, u64, [0, 1, MIN, MAX], |v| v as _, Bits Integer Signed;
+    u8, U8, u8, [0, 1, MIN, MAX], |v| v as _, Bits;
+    u16, U16, u16, [0, 1, MIN, MAX], |v| v as _, Bits;
+    u32, U32, u32, [0, 1, MIN, MAX], |v| v as _, Bits;
+    u64, U64, u64, [0, 1, MIN, MAX], |v| v as _, Bits;
+    i8, I8, u8, [0, 1, MIN, MAX], |v| v as _, Bits Signed;
+    i16, I16, u16, [0, 1, MIN, MAX], |v| v as _, Bits Signed;
+    i32, I32, u32, [0, 1, MIN, MAX], |v| v as _, Bits Signed;
+    i64, I64, u64, [0, 1, MIN, MAX], |v| v as _, Bits Signed;
     f16, F16, u16, [f16::ZERO, f16::ONE, NEG_INFINITY, INFINITY], f16::from_f64, Signed Float;
     f32, F32, u32, [0.0, 1.0, NEG_INFINITY, INFINITY], |v| v as _, Signed Float;
     f64, F64, u64, [0.0, 1.0, NEG_INFINITY, INFINITY], |v| v, Signed Float;
+}
+
+macro_rules! integers {
+    ($($unsigned:ty, $signed:ty;)*) => {$(
+        impl Integer for $unsigned {
+            type Signed = $signed;
+        }
+
+        impl Integer for $signed {
+            type Signed = $signed;
+        }
+    )*};
+}
+
+integers! {
+    u8, i8;
+    u16, i16;
+    u32, i32;
+    u64, i64;
 }
 
 scalar!(bool, Bool, u8, |byte| byte != 0, |bytes: &[u8]| bytes.iter().map(|&b| b != 0).collect());

@@ -5,7 +5,7 @@
 
 use super::Tolerance;
 use crate::backend::Builder;
-use crate::ir::{Builtin, Inst, Op, Type, Value};
+use crate::ir::{Accuracy, Builtin, Inst, Op, Type, Value};
 
 pub(super) struct Rounding<'a> {
     pub b: &'a mut Builder,
@@ -21,9 +21,7 @@ impl Rounding<'_> {
         bounds: &[Value],
         result: Value,
     ) -> Value {
-        use Builtin::{
-            Abs, Add, Cos, Div, Eq, Exp, Le, Ln, Lt, Max, Min, Mul, Neg, Powf, Sin, Sqrt, Sub, Tanh,
-        };
+        use Builtin::{Abs, Add, Copysign, Eq, Le, Lt, Max, Min, Neg, Sub};
         let bounds: Vec<_> =
             values.iter().zip(bounds).map(|(&value, &bound)| self.flushed(value, bound)).collect();
         let (carried, bounds) = (self.sum(&bounds), &bounds[..]);
@@ -32,7 +30,10 @@ impl Rounding<'_> {
                 let chosen = self.b.select(values[0], bounds[1], bounds[2]);
                 self.sum(&[chosen, bounds[0]])
             }
-            Op::Bitcast => self.doubt_unless_zero(carried),
+            Op::Bitcast => {
+                let terms = [self.doubt_unless_zero(carried), self.doubt_if_nan(values[0])];
+                self.sum(&terms)
+            }
             Op::Cast if self.b.type_of(result).is_float() => {
                 let rounding = self.rounding(result);
                 self.sum(&[carried, rounding])
@@ -50,19 +51,13 @@ impl Rounding<'_> {
                 let (zero, doubt) = (self.number(0.0), self.doubt_unless_zero(carried));
                 self.b.select(is_clear, zero, doubt)
             }
-            Op::Apply(Mul | Div | Sqrt) => {
-                let terms = [
-                    self.movement(inst, values, bounds, result),
-                    self.rounding(result),
-                    self.out_of_range(values, result),
-                ];
+            Op::Apply(Copysign) => {
+                let terms =
+                    [self.movement(inst, values, bounds, result), self.doubt_if_nan(values[1])];
                 self.sum(&terms)
             }
-            // An approximation may give the answer for a nearby argument.
-            Op::Apply(Exp | Ln | Sin | Cos | Tanh | Powf) => {
-                let loose = self.loosen(values, bounds);
-                let terms = [self.movement(inst, values, &loose, result), self.rounding(result)];
-                self.sum(&terms)
+            Op::Apply(builtin) if builtin.accuracy() != Accuracy::Exact => {
+                self.inexact(builtin, inst, values, bounds, result)
             }
             // What is left is exact, but jumps.
             _ => {
@@ -74,6 +69,38 @@ impl Rounding<'_> {
                 }
             }
         }
+    }
+
+    /// The bound of a builtin that rounds or approximates.
+    fn inexact(
+        &mut self,
+        builtin: Builtin,
+        inst: &Inst,
+        values: &[Value],
+        bounds: &[Value],
+        result: Value,
+    ) -> Value {
+        let mut terms = vec![self.rounding(result)];
+        if builtin.accuracy() == Accuracy::Rounded {
+            terms.push(self.movement(inst, values, bounds, result));
+            terms.push(self.out_of_range(values, result));
+        } else {
+            let loose = self.loosen(values, bounds);
+            terms.push(self.movement(inst, values, &loose, result));
+        }
+        // The ends of an interval say nothing of a pole, or of a whole wave, between them.
+        if let Some(k) = builtin.pole() {
+            let (size, _) = self.size(values[k]);
+            terms.push(self.doubt_if_above(bounds[k], size));
+        }
+        if builtin.accuracy() == Accuracy::Periodic {
+            let (size, _) = self.size(result);
+            let steepness = self.b.apply_const(Builtin::Max, size, 1f64.to_bits());
+            let (reach, half) =
+                (self.b.apply(Builtin::Mul, &[bounds[0], steepness]), self.number(0.5));
+            terms.push(self.doubt_if_above(reach, half));
+        }
+        self.sum(&terms)
     }
 
     fn number(&mut self, number: f64) -> Value {
@@ -88,6 +115,25 @@ impl Rounding<'_> {
         let (is_zero, doubt) =
             (self.b.apply_const(Builtin::Eq, bound, 0), self.number(f64::INFINITY));
         self.b.select(is_zero, bound, doubt)
+    }
+
+    fn doubt_if(&mut self, condition: Value) -> Value {
+        let (zero, doubt) = (self.number(0.0), self.number(f64::INFINITY));
+        self.b.select(condition, doubt, zero)
+    }
+
+    fn doubt_if_above(&mut self, bound: Value, limit: Value) -> Value {
+        let is_above = self.b.apply(Builtin::Lt, &[limit, bound]);
+        self.doubt_if(is_above)
+    }
+
+    /// Backends differ in the sign and the payload of a NaN.
+    fn doubt_if_nan(&mut self, value: Value) -> Value {
+        if !self.b.type_of(value).is_float() {
+            return self.number(0.0);
+        }
+        let is_nan = self.b.apply(Builtin::IsNan, &[value]);
+        self.doubt_if(is_nan)
     }
 
     /// The error of rounding `value` once, or of flushing it to zero. Infinities and NaNs have none.
@@ -132,9 +178,8 @@ impl Rounding<'_> {
         };
         let [first, last, result] =
             [values[0], values[values.len() - 1], result].map(&mut is_extreme);
-        let (zero, doubt) = (self.number(0.0), self.number(f64::INFINITY));
-        let (was_extreme, bound) =
-            (self.b.apply(Builtin::Or, &[first, last]), self.b.select(result, doubt, zero));
+        let (zero, bound) = (self.number(0.0), self.doubt_if(result));
+        let was_extreme = self.b.apply(Builtin::Or, &[first, last]);
         self.b.select(was_extreme, zero, bound)
     }
 

@@ -2,28 +2,71 @@
 
 use std::sync::LazyLock;
 
-/// The functions that a kernel gets if it calls them, each after those that it calls, as `name(` and source.
-static MATHS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
-    const FLOATS: [[&str; 4]; 2] = [["f32", "u32", "23u", "32u"], ["f64", "u64", "52u", "64u"]];
-    let sources = shaders!("maths", "half").map(|source| source.replace('\r', ""));
-    let mut functions = Vec::new();
-    for paragraph in sources.iter().flat_map(|source| source.split("\n\n").skip(1)) {
-        let forms = if paragraph.contains("FLOAT") { &FLOATS[..] } else { &FLOATS[..1] };
-        for form in forms {
-            let names = ["FLOAT", "BITS", "MANTISSA", "WIDTH"].into_iter().zip(form);
-            let text =
-                names.fold(paragraph.to_owned(), |text, (name, value)| text.replace(name, value));
-            let signature = text.lines().find_map(|line| line.strip_prefix("fn "));
-            let call = signature.and_then(|signature| signature.split_inclusive('(').next());
-            functions.extend(call.map(str::to_owned).zip(Some(text.clone())));
-        }
-    }
-    functions
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What a generic item's placeholders stand for, at each width.
+const WIDTHS: [[(&str, &str); 5]; 2] = [
+    [("FLOAT", "f32"), ("BITS", "u32"), ("WIDTH", "32u"), ("MANTISSA", "23u"), ("BIAS", "127")],
+    [("FLOAT", "f64"), ("BITS", "u64"), ("WIDTH", "64u"), ("MANTISSA", "52u"), ("BIAS", "1023")],
+];
+
+/// The source of each function and constant that a kernel gets if it names it.
+static MATHS: LazyLock<FxHashMap<String, String>> = LazyLock::new(|| {
+    let sources = shaders!(
+        "half",
+        "maths/exponential",
+        "maths/float",
+        "maths/integer",
+        "maths/logarithm",
+        "maths/power",
+        "maths/precision",
+        "maths/series",
+        "maths/trigonometry"
+    );
+    let sources = sources.map(|source| source.replace('\r', ""));
+    let items = sources.iter().flat_map(|source| items(source)).flat_map(instances);
+    items.filter_map(|item| Some((declared_name(&item)?.to_owned(), item))).collect()
 });
 
+/// A file's items. Only at the margin does a blank line end one.
+fn items(source: &str) -> Vec<String> {
+    let mut items: Vec<String> = Vec::new();
+    for paragraph in source.split("\n\n") {
+        match items.last_mut() {
+            Some(item) if paragraph.starts_with(' ') => *item += &format!("\n\n{paragraph}"),
+            _ => items.push(paragraph.to_owned()),
+        }
+    }
+    items
+}
+
+/// An item for each type that its placeholders can stand for. Without any, they are all the same.
+fn instances(item: String) -> impl Iterator<Item = String> {
+    let fill = |text: String, &(placeholder, value): &(&str, &str)| text.replace(placeholder, value);
+    let kinds = ["FLOAT", "BITS"].map(|kind| item.replace("NUMBER", kind));
+    kinds.into_iter().flat_map(move |item| WIDTHS.map(|width| width.iter().fold(item.clone(), fill)))
+}
+
+fn declared_name(item: &str) -> Option<&str> {
+    let mut words = words(item);
+    words.next().filter(|keyword| matches!(*keyword, "fn" | "const")).and(words.next())
+}
+
+/// The names, keywords and numbers outside comments.
+fn words(source: &str) -> impl Iterator<Item = &str> {
+    let code = source.lines().filter_map(|line| line.split("//").next());
+    let words = code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.filter(|word| !word.is_empty())
+}
+
+/// Appends the maths that `shader` names, and whatever that names in turn.
 pub(super) fn add_maths(shader: &mut String) {
-    for (call, source) in MATHS.iter().rev() {
-        if shader.contains(call) {
+    let (mut added, mut searched) = (FxHashSet::default(), 0);
+    while searched < shader.len() {
+        let named = words(&shader[searched..]).filter_map(|word| MATHS.get_key_value(word));
+        let missing: Vec<_> = named.filter(|&(name, _)| added.insert(name)).collect();
+        searched = shader.len();
+        for (_, source) in missing {
             emit!(shader, "\n{}", source.trim_end());
         }
     }
