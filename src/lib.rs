@@ -28,6 +28,7 @@ pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
 pub use trace::composite::__private;
 pub use trace::composite::{ComplexExpr, HostMatrix, HostVector, IntoVector, Matrix, Maybe};
 pub use trace::composite::{Vector, family};
+pub use trace::Random;
 pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
 pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
 pub use trace::{LocalArray, Otherwise, Var, break_if, for_range, while_loop};

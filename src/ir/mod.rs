@@ -18,10 +18,10 @@
 mod builder;
 mod builtin;
 mod call;
-mod exp;
 mod print;
 mod prune;
 mod shorthand;
+mod term;
 mod types;
 mod validate;
 
@@ -30,7 +30,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub(crate) use builder::{Builder, Place};
-pub(crate) use builtin::{Builtin, Meaning, Signature};
+pub(crate) use builtin::{Accuracy, Builtin, Meaning, Signature};
 pub use types::Type;
 pub(crate) use call::{Callee, Foreign};
 pub(crate) use types::{Lane, Stored};
