@@ -167,6 +167,10 @@ pub enum Error {
         at: SourceLine,
     },
 
+    /// An array was read on the stand-in device of [`Device::warm_up`](crate::Device::warm_up).
+    #[error("nothing is computed while warming up, so nothing can be read")]
+    NotRun,
+
     /// `SPRAG_BACKEND` names no backend.
     #[error("SPRAG_BACKEND is {name:?}, expected cpu, gpu or checked")]
     UnknownBackend {

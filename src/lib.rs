@@ -15,23 +15,25 @@ mod ragged;
 mod sparse;
 mod trace;
 
-pub use array::{Array, Atomic, Operand, Position, Prefix, Scalar, Scanner, Side, Window, Writer, descending};
+pub use array::{
+    Array, Atomic, Operand, Position, Prefix, Scalar, Scanner, Side, Window, Writer, descending,
+};
 pub use backend::checked::{Tolerance, Validation};
 pub use backend::gpu::{Shape, Tuning};
-pub use backend::{Kernel, Pending};
-pub use device::Device;
+pub use backend::{Counters, Kernel, KernelProfile, Pending, Profile};
+pub use device::{Device, Profiler};
 pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
 pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
+pub use trace::Random;
 #[doc(hidden)]
 pub use trace::composite::__private;
 pub use trace::composite::{ComplexExpr, HostMatrix, HostVector, IntoVector, Matrix, Maybe};
 pub use trace::composite::{Vector, family};
-pub use trace::Random;
 pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
-pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
 pub use trace::{LocalArray, Otherwise, Var, break_if, for_range, while_loop};
+pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
 pub use trace::{WgslFunction, subroutine};
 #[cfg(feature = "glam")]
 pub use {glam, trace::composite::QuatExpr};

@@ -50,7 +50,9 @@ impl Device {
     #[track_caller]
     pub fn arange<T: Number>(&self, start: T, end: T, step: T) -> Array<T> {
         match steps(start, end, step, Location::caller()) {
-            Ok(len) if T::TYPE == Type::F16 => self.tabulate(len, |i| nth::<f32, T>(start, step, i)),
+            Ok(len) if T::TYPE == Type::F16 => {
+                self.tabulate(len, |i| nth::<f32, T>(start, step, i))
+            }
             Ok(len) => self.tabulate(len, |i| nth::<T, T>(start, step, i)),
             Err(error) => Array::new(Err(error)),
         }

@@ -69,7 +69,10 @@ impl<T: Element> Array<T> {
 
     /// The values that `function` has for the items.
     #[track_caller]
-    pub fn filter_map<U: Element>(&self, function: impl FnOnce(T::Expr) -> Maybe<U>) -> Result<Array<U>> {
+    pub fn filter_map<U: Element>(
+        &self,
+        function: impl FnOnce(T::Expr) -> Maybe<U>,
+    ) -> Result<Array<U>> {
         let [mask, values] = self.map(function).flat()?.unzip(1);
         values.typed().filter_by(&mask.typed())
     }

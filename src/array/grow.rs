@@ -28,7 +28,8 @@ impl Flat {
         let needed = Extent::try_new(additional.saturating_add(len.into()))?.capacity;
         if self.room().is_none_or(|room| room < needed.into()) {
             // Doubling keeps growth linear in all, and is given up where the device has no room.
-            let doubled = if additional > 0 { (2 * len).clamp(needed, Extent::MAX) } else { needed };
+            let doubled =
+                if additional > 0 { (2 * len).clamp(needed, Extent::MAX) } else { needed };
             let allocate = |len| self.device.backend().columns(&self.types(), len);
             let columns = allocate(doubled).or_else(|_| allocate(needed))?;
             self.write_to(&columns, at)?;

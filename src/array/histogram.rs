@@ -47,7 +47,9 @@ impl Array<u32> {
         }
         let totals = numbers.map(|bin| {
             let total = Var::new(lit(0u32));
-            for_range(lit(0), copies as u32, |copy| total.update(|sum| sum + counts.item(copy * stride + bin)));
+            for_range(lit(0), copies as u32, |copy| {
+                total.update(|sum| sum + counts.item(copy * stride + bin))
+            });
             total.get()
         });
         totals.collect()
@@ -71,7 +73,10 @@ impl<T: Number> Array<T> {
         let starts = self.flat()?.device.array(&edges[..bins])?;
         // Bin zero is for all that is outside.
         let places = starts.searchsorted(self, Side::Right).zip(self);
-        Ok(places.map(|(place, item)| item.le(top).select(place, lit(0))).bincount(bins + 1)?.skip(1))
+        Ok(places
+            .map(|(place, item)| item.le(top).select(place, lit(0)))
+            .bincount(bins + 1)?
+            .skip(1))
     }
 }
 
@@ -92,12 +97,20 @@ impl<T: Float> Array<T> {
     pub fn histogram(&self, bins: usize, range: RangeInclusive<T>) -> Result<Array<u32>> {
         let (bottom, top) = (*range.start(), *range.end());
         let Some([low, high]) = finite([bottom, top]).filter(|_| bins > 0 && bottom < top) else {
-            let problem = format!("found {bins} bins over {range:?}, expected some, over a finite range that rises");
+            let problem = format!(
+                "found {bins} bins over {range:?}, expected some, over a finite range that rises"
+            );
             return Err(Error::InvalidArgument { problem, at: Location::caller() });
         };
         Error::check_limit("bins in a histogram", bins as u64, 1 << 26)?;
         let width = high / bins as f64 - low / bins as f64;
-        let edge = |k: usize| T::from_f64(if 2 * k < bins { low + k as f64 * width } else { high - (bins - k) as f64 * width });
+        let edge = |k: usize| {
+            T::from_f64(if 2 * k < bins {
+                low + k as f64 * width
+            } else {
+                high - (bins - k) as f64 * width
+            })
+        };
         let edges: Vec<T> = (0..=bins).map(edge).collect();
 
         // A product finds the bin, or one beside it, unless it would lose too many digits.
@@ -110,7 +123,8 @@ impl<T: Float> Array<T> {
         }
         let edges = self.flat()?.device.array(&edges)?;
         let places = self.map(|item| {
-            let guess = ((item - bottom) * T::from_f64(1.0 / width)).cast::<u32>().min(bins as u32 - 1);
+            let guess =
+                ((item - bottom) * T::from_f64(1.0 / width)).cast::<u32>().min(bins as u32 - 1);
             let is_under = item.lt(edges.item(guess));
             let is_over = item.ge(edges.item(guess + lit(1))) & guess.lt(bins as u32 - 1);
             let place = guess + is_over.cast::<u32>() + (!is_under).cast::<u32>();

@@ -92,7 +92,9 @@ impl Flat {
         at: SourceLine,
         body: impl FnOnce(&mut Handles, Position) -> Vec<Handle>,
     ) -> Result<Closure> {
-        let inputs = |b: &mut Builder| [vec![b.index(), self.extent.emit(b)], self.emit(b), b.args(args)].concat();
+        let inputs = |b: &mut Builder| {
+            [vec![b.index(), self.extent.emit(b)], self.emit(b), b.args(args)].concat()
+        };
         trace(at, scope(self.extent.clone()), inputs, |inputs| {
             let (index, len) = <(u32, u32)>::join(inputs);
             body(inputs, Position { index, len })

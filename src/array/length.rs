@@ -66,8 +66,7 @@ impl Flat {
             return Ok(expected.clone());
         }
         let count = self.count_by(at, |b| {
-            let (item, found, expected) =
-                (b.word(NO_ITEM), found.emit(b), expected.emit(b));
+            let (item, found, expected) = (b.word(NO_ITEM), found.emit(b), expected.emit(b));
             Site(FaultKind::Length, at).check(b, item, found, expected)
         })?;
         Ok(Extent { capacity: expected.capacity.min(found.capacity), count: Some(count) })

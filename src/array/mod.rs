@@ -27,9 +27,9 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 pub(crate) use flat::Flat;
+pub use lazy::Position;
 pub use ops::Operand;
 pub(crate) use ops::arithmetic;
-pub use lazy::Position;
 pub use order::{Side, descending};
 pub use scalar::Scalar;
 pub(crate) use scan::Scan;

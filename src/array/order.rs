@@ -2,10 +2,10 @@
 //!
 //! Elements compare scalar by scalar. NaNs come last and equal each other, and so do the two zeros.
 
+use crate::Traced;
 use crate::backend::Builder;
 use crate::ir::{Builtin, Type, Value};
 use crate::trace::{Part, with};
-use crate::Traced;
 
 /// Which end of a run of equal items [`searchsorted`](crate::Array::searchsorted) finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,8 @@ pub enum Side {
 pub fn descending<K: Traced>(mut key: K) -> K {
     key.visit(&mut |part| {
         if let Part::Scalar(handle) = part {
-            *handle = with(&[*handle], |trace, value| Ok(reversed(&mut trace.builder, value))).take();
+            *handle =
+                with(&[*handle], |trace, value| Ok(reversed(&mut trace.builder, value))).take();
         }
     });
     key

@@ -59,9 +59,12 @@ impl<T: Element> Array<T> {
         finish: impl FnOnce(T::Expr) -> R,
     ) -> Result<Scalar<U>> {
         let at = Location::caller();
-        let finish = trace(at, Scope::Operator, |b| b.args(&T::types()), |total| {
-            U::split(finish(T::join(total)).into_expr())
-        })?;
+        let finish = trace(
+            at,
+            Scope::Operator,
+            |b| b.args(&T::types()),
+            |total| U::split(finish(T::join(total)).into_expr()),
+        )?;
         Ok(Scalar::new(self.flat()?.reduce(monoid(&operator, at)?, Some(finish), at)?))
     }
 
@@ -103,7 +106,11 @@ impl<T: Element> Array<T> {
 
     /// Reduces by `operator`, except that `f16`s go by `widened`, and are rounded once.
     #[track_caller]
-    fn accumulate(&self, operator: impl Operator<T>, widened: impl Operator<f32>) -> Result<Scalar<T>> {
+    fn accumulate(
+        &self,
+        operator: impl Operator<T>,
+        widened: impl Operator<f32>,
+    ) -> Result<Scalar<T>> {
         if T::types() != [Type::F16] {
             return self.reduce(operator);
         }
@@ -147,7 +154,11 @@ impl<T: Number> Array<T> {
     }
 
     #[track_caller]
-    fn find_best(&self, worst: T, beats: fn(Expr<T>, Expr<T>) -> Expr<bool>) -> Result<Scalar<Option<u32>>> {
+    fn find_best(
+        &self,
+        worst: T,
+        beats: fn(Expr<T>, Expr<T>) -> Expr<bool>,
+    ) -> Result<Scalar<Option<u32>>> {
         const NONE: u32 = u32::MAX;
         let best = crate::operator((NONE, worst), move |(i, a), (j, b)| {
             let is_first_nan = b.ne(b) & a.eq(a);

@@ -14,7 +14,8 @@ impl Flat {
     /// Whether the kernel's own item is the first of its run.
     fn starts_run(&self, b: &mut Builder) -> Value {
         let index = b.index();
-        let (is_first, later) = (b.apply_const(Builtin::Eq, index, 0), b.apply_const(Builtin::Max, index, 1));
+        let (is_first, later) =
+            (b.apply_const(Builtin::Eq, index, 0), b.apply_const(Builtin::Max, index, 1));
         let previous = b.previous(later);
         self.is_edge(b, is_first, previous)
     }
@@ -52,7 +53,12 @@ impl Flat {
     }
 
     /// The first of each run of these keys, and the total of its `values`.
-    pub(super) fn reduce_by_key(&self, values: &Self, monoid: &Monoid, at: SourceLine) -> Result<[Self; 2]> {
+    pub(super) fn reduce_by_key(
+        &self,
+        values: &Self,
+        monoid: &Monoid,
+        at: SourceLine,
+    ) -> Result<[Self; 2]> {
         let [keys, values] = self.settled(at)?.zip(values, at)?.unzip(self.types().len());
         let (firsts, totals) = (keys.allocate(&keys.types())?, keys.allocate(&values.types())?);
         let (count, width) = (self.device.backend().count()?, totals.len());
@@ -126,7 +132,8 @@ impl<T: Element> Array<T> {
         operator: impl Operator<V>,
     ) -> Result<(Self, Array<V>)> {
         let at = Location::caller();
-        let [keys, totals] = self.flat()?.reduce_by_key(values.flat()?, &monoid(&operator, at)?, at)?;
+        let [keys, totals] =
+            self.flat()?.reduce_by_key(values.flat()?, &monoid(&operator, at)?, at)?;
         Ok((keys.typed(), totals.typed()))
     }
 }

@@ -40,7 +40,10 @@ impl<T: Element> Scalar<T> {
     ///
     /// As for [`Array::collect`].
     #[track_caller]
-    pub fn map<U: Element, R: IntoExpr<U>>(&self, function: impl FnOnce(T::Expr) -> R) -> Result<Scalar<U>> {
+    pub fn map<U: Element, R: IntoExpr<U>>(
+        &self,
+        function: impl FnOnce(T::Expr) -> R,
+    ) -> Result<Scalar<U>> {
         Ok(Scalar::new(self.to_array().map(function).flat()?.collect(Location::caller())?))
     }
 

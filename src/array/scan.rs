@@ -2,9 +2,7 @@
 
 use super::flat::Flat;
 use crate::Result;
-use crate::backend::{
-    Builder, Closure, Column, Extent, Fold, Monoid, Primitive, ignorer, storer,
-};
+use crate::backend::{Builder, Closure, Column, Extent, Fold, Monoid, Primitive, ignorer, storer};
 use crate::error::SourceLine;
 use crate::ir::{Builtin, Op, Place, Type, Value};
 
@@ -65,7 +63,8 @@ impl Scan {
     pub fn run(&self, output: &Closure, total: Option<&[Column]>, at: SourceLine) -> Result<()> {
         let (input, monoid) = self.forwards(at)?;
         let (types, width) = (monoid.types(), self.monoid.types().len());
-        let needs_last = (2 * width..3 * width).any(|k| output.function.insts.iter().any(|i| i.op == Op::Arg(k)));
+        let needs_last = (2 * width..3 * width)
+            .any(|k| output.function.insts.iter().any(|i| i.op == Op::Arg(k)));
         let last = needs_last.then(|| input.reduce(monoid.clone(), None, at)).transpose()?;
         let emit_last = |b: &mut Builder| {
             let first = b.word(0);
@@ -76,7 +75,8 @@ impl Scan {
             let (before, mut after) = (b.args(&types), b.args(&types));
             let mut exclusive = before[..width].to_vec();
             if self.heads.is_some() {
-                let (is_head, identity) = (b.lt(before[width], after[width]), self.monoid.emit_identity(b));
+                let (is_head, identity) =
+                    (b.lt(before[width], after[width]), self.monoid.emit_identity(b));
                 exclusive = b.select_all(is_head, &identity, &exclusive);
             }
             let last = emit_last(b);

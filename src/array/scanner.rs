@@ -80,7 +80,10 @@ impl<T: Element> Array<T> {
     #[track_caller]
     pub fn into_scanner(self, operator: impl Operator<T>) -> Scanner<T> {
         let monoid = monoid(&operator, Location::caller());
-        Scanner { scan: self.flat.and_then(|flat| Ok(Scan::new(flat, monoid?))), element: PhantomData }
+        Scanner {
+            scan: self.flat.and_then(|flat| Ok(Scan::new(flat, monoid?))),
+            element: PhantomData,
+        }
     }
 }
 
@@ -100,7 +103,8 @@ impl<T: Element> Scanner<T> {
         let at = Location::caller();
         self.change(|scan| {
             let is_in_place = scan.items.own_columns().is_some();
-            let heads = scan.items.with_items(scan.items.clone().typed::<T>().trace(at, is_head)?, at)?;
+            let heads =
+                scan.items.with_items(scan.items.clone().typed::<T>().trace(at, is_head)?, at)?;
             // Flags that depend on the items must be found before those are overwritten.
             let is_shared = is_in_place && scan.items.own_columns().is_none();
             scan.heads = Some(if is_shared { heads.collect(at)? } else { heads });
@@ -138,9 +142,13 @@ impl<T: Element> Scanner<T> {
     /// # Ok::<(), sprag::Error>(())
     /// ```
     #[track_caller]
-    pub fn map<U: Element, R: IntoExpr<U>>(self, output: impl FnOnce(Prefix<T>) -> R) -> Result<Array<U>> {
+    pub fn map<U: Element, R: IntoExpr<U>>(
+        self,
+        output: impl FnOnce(Prefix<T>) -> R,
+    ) -> Result<Array<U>> {
         let (at, scan) = (Location::caller(), self.scan?);
-        let output = Self::trace(&scan, Scope::Pure, at, |prefix| U::split(output(prefix).into_expr()));
+        let output =
+            Self::trace(&scan, Scope::Pure, at, |prefix| U::split(output(prefix).into_expr()));
         Ok(scan.map(&output?, at)?.typed())
     }
 

@@ -23,7 +23,11 @@ impl Flat {
     }
 
     /// Runs `body` on the index and the value of each of these pairs.
-    fn for_each_pair(&self, at: SourceLine, body: impl FnOnce(&mut Builder, Value, &[Value])) -> Result<()> {
+    fn for_each_pair(
+        &self,
+        at: SourceLine,
+        body: impl FnOnce(&mut Builder, Value, &[Value]),
+    ) -> Result<()> {
         let body = Builder::effect(|b| {
             let pair = self.emit(b);
             body(b, pair[0], &pair[1..]);
@@ -55,7 +59,13 @@ impl Flat {
         })
     }
 
-    fn scatter_with(&mut self, indices: &Self, values: &Self, monoid: &Monoid, at: SourceLine) -> Result<()> {
+    fn scatter_with(
+        &mut self,
+        indices: &Self,
+        values: &Self,
+        monoid: &Monoid,
+        at: SourceLine,
+    ) -> Result<()> {
         let pairs = self.addressed(indices, values, at)?;
         let is_word = |ty: &Type| matches!(ty, Type::U32 | Type::I32);
         // Atomics serve where their order cannot show.
@@ -115,7 +125,12 @@ impl<T: Element> Array<T> {
     /// # Ok::<(), sprag::Error>(())
     /// ```
     #[track_caller]
-    pub fn scatter_with(&mut self, indices: &Array<u32>, values: &Self, operator: impl Operator<T>) -> Result<()> {
+    pub fn scatter_with(
+        &mut self,
+        indices: &Array<u32>,
+        values: &Self,
+        operator: impl Operator<T>,
+    ) -> Result<()> {
         let at = Location::caller();
         self.flat_mut()?.scatter_with(indices.flat()?, values.flat()?, &monoid(&operator, at)?, at)
     }

@@ -161,7 +161,11 @@ impl Device {
         let at = Location::caller();
         let parts = arrays.into_iter().map(Array::flat).collect::<Result<Vec<_>>>()?;
         let len = Extent::try_new(parts.iter().map(|part| u64::from(part.extent.capacity)).sum())?;
-        let mut joined = Flat::stored(self, Extent::exactly(0), &self.backend().columns(&T::types(), len.capacity)?);
+        let mut joined = Flat::stored(
+            self,
+            Extent::exactly(0),
+            &self.backend().columns(&T::types(), len.capacity)?,
+        );
         parts.into_iter().try_for_each(|part| joined.extend(part, at))?;
         Ok(joined.typed())
     }

@@ -172,11 +172,17 @@ impl<T: Element> Array<T> {
     /// # Ok::<(), sprag::Error>(())
     /// ```
     #[track_caller]
-    pub fn sort_by_key<K: Element, R: IntoExpr<K>>(&self, key: impl FnOnce(T::Expr) -> R) -> Result<Self> {
+    pub fn sort_by_key<K: Element, R: IntoExpr<K>>(
+        &self,
+        key: impl FnOnce(T::Expr) -> R,
+    ) -> Result<Self> {
         let at = Location::caller();
-        let key = trace(at, Scope::Operator, |b| b.args(&T::types()), |item| {
-            K::split(key(T::join(item)).into_expr())
-        });
+        let key = trace(
+            at,
+            Scope::Operator,
+            |b| b.args(&T::types()),
+            |item| K::split(key(T::join(item)).into_expr()),
+        );
         Ok(self.flat()?.sort_by_key(&key?, at)?.typed())
     }
 

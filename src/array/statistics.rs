@@ -49,7 +49,8 @@ impl<T: Float> Array<T> {
     /// Large items are scaled down in a sum of their own, which no number of them can overflow.
     #[track_caller]
     fn mean_as<W: Float>(&self) -> Result<Scalar<Option<T>>> {
-        let [large, scale] = [2f64.powi(64), 2f64.powi(40)].map(|power| move || lit(W::from_f64(power)));
+        let [large, scale] =
+            [2f64.powi(64), 2f64.powi(40)].map(|power| move || lit(W::from_f64(power)));
         let parts = self.map(|item| {
             let (item, zero) = (item.cast::<W>(), lit(W::ZERO));
             item.abs().lt(large()).select::<[W; 2]>([item, zero], [zero, item / scale()])
@@ -74,7 +75,14 @@ impl<T: Float> Array<T> {
         // Distances from one of the items lose none of the digits that a large mean would.
         let singles = self.map(|item| {
             let distance = item.cast::<W>() - self.item(lit(0)).cast::<W>();
-            (lit(1u32), distance, distance.abs().lt(lit(W::HIGHEST)).select::<W>(lit(W::ZERO), lit(W::from_f64(f64::NAN))))
+            (
+                lit(1u32),
+                distance,
+                distance
+                    .abs()
+                    .lt(lit(W::HIGHEST))
+                    .select::<W>(lit(W::ZERO), lit(W::from_f64(f64::NAN))),
+            )
         });
         singles.reduce_then(merge, |(count, _, squares)| {
             let variance = squares / (count - lost_freedom).cast::<W>();
@@ -91,7 +99,8 @@ impl<T: Float> Array<T> {
         let squares = self.map(|item| {
             let size = item.cast::<W>().abs();
             let (is_small, is_large) = (size.lt(power(-edge)), size.gt(power(edge)));
-            let factor = is_small.select::<W>(power(scale), is_large.select::<W>(power(-scale), power(0)));
+            let factor =
+                is_small.select::<W>(power(scale), is_large.select::<W>(power(-scale), power(0)));
             let scaled: Expr<W> = size * factor;
             [is_small, !(is_small | is_large), is_large]
                 .map(|is_own| is_own.select::<W>(scaled * scaled, lit(W::ZERO)))

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::panic::Location;
 
-use super::flat::Items;
 use super::Array;
+use super::flat::Items;
 use crate::backend::{Builder, Column};
 use crate::error::SourceLine;
 use crate::ir::{Builtin, Op, Update, Value};
@@ -32,7 +32,9 @@ use crate::{Device, Element, Error, Expr, Integer, IntoExpr, Number, Result, Tra
 pub struct Writer<'a, T>(&'a Array<T>);
 
 /// The types that have atomic operations on every device: `u32`, `i32` and `f32`.
-#[diagnostic::on_unimplemented(message = "`{Self}` has no atomic operations: only u32, i32 and f32 do")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no atomic operations: only u32, i32 and f32 do"
+)]
 pub trait Atomic: Number {}
 
 impl Atomic for u32 {}
@@ -120,7 +122,9 @@ impl<T: Element> Writer<'_, T> {
     ) -> Handles {
         let rule = "a `Writer` can be used only in the closure of a `for_each`";
         let flat = self.0.flat().expect("an array with a writer carries no error");
-        let Items::Stored(columns) = &flat.items else { unreachable!("a writer's array is stored") };
+        let Items::Stored(columns) = &flat.items else {
+            unreachable!("a writer's array is stored")
+        };
         if !is_tracing() {
             columns.iter().for_each(|column| column.buffer.fail(Error::Misplaced { rule, at }));
         }
@@ -128,7 +132,8 @@ impl<T: Element> Writer<'_, T> {
             if !matches!(trace.scope, Scope::Effects(_)) {
                 return Err(Error::Misplaced { rule, at });
             }
-            let Some(holds) = values.first().and_then(|&index| trace.guard(index, &flat.extent, at))
+            let Some(holds) =
+                values.first().and_then(|&index| trace.guard(index, &flat.extent, at))
             else {
                 return Ok(access(&mut trace.builder, columns, values));
             };

@@ -94,6 +94,19 @@ impl Primitive {
         }
     }
 
+    /// The most items that it runs for.
+    pub fn capacity(&self) -> u32 {
+        match self {
+            Self::SegmentedReduce(segments, _) | Self::SegmentedForEach(segments, _) => {
+                segments.items.capacity.max(segments.rows.capacity)
+            }
+            Self::ForEach(extent, _)
+            | Self::Reduce(extent, _)
+            | Self::Scan(extent, ..)
+            | Self::Sort(extent, _) => extent.capacity,
+        }
+    }
+
     pub fn closures(&self) -> SmallVec<[&Closure; 5]> {
         match self {
             Self::ForEach(_, body) | Self::SegmentedForEach(_, body) => smallvec![body],

@@ -13,6 +13,7 @@ pub(crate) mod gpu;
 mod monoid;
 mod pending;
 mod pool;
+mod profile;
 mod radix;
 mod segments;
 
@@ -21,6 +22,7 @@ pub(crate) use command::{Command, Fold, Primitive, Sort, ignorer, loader, storer
 pub(crate) use fault::{FaultKind, NO_ITEM, Site};
 pub(crate) use monoid::Monoid;
 pub use pending::Pending;
+pub use profile::{Counters, KernelProfile, Profile};
 pub(crate) use segments::Segments;
 
 use self::buffer::Health;
@@ -120,8 +122,8 @@ impl Backend {
             return Ok(());
         }
         match self {
-            Self::Cpu(cpu) => cpu.run(&command.primitive),
-            Self::Gpu(gpu, None) => gpu.run(&command.primitive),
+            Self::Cpu(cpu) => cpu.run_command(&command),
+            Self::Gpu(gpu, None) => gpu.run(&command),
             Self::Gpu(gpu, Some(checked)) => checked.run(gpu, &command),
         }
     }
@@ -135,7 +137,10 @@ impl Backend {
             return Err(Error::WrongDevice { at });
         }
         let uses = |ty| primitive.closures().iter().any(|c| c.function.any(&|i| i.ty == Some(ty)));
-        match [Type::F64, Type::I64, Type::U64].into_iter().find(|&ty| !self.supports(ty) && uses(ty)) {
+        match [Type::F64, Type::I64, Type::U64]
+            .into_iter()
+            .find(|&ty| !self.supports(ty) && uses(ty))
+        {
             Some(ty) => Err(Error::UnsupportedType { ty, at }),
             None => Ok(()),
         }
@@ -153,6 +158,8 @@ impl Backend {
             return Pending::ready(Err(*error));
         }
         match self {
+            Self::Cpu(Cpu { is_stand_in: true, .. }) => Pending::ready(Err(Error::NotRun)),
+            Self::Gpu(gpu, _) if gpu.is_stand_in => Pending::ready(Err(Error::NotRun)),
             Self::Cpu(_) => Pending::ready(Ok(cpu::read(parts, decode))),
             Self::Gpu(gpu, _) => gpu.read(parts, decode),
         }
@@ -170,6 +177,36 @@ impl Backend {
             Self::Cpu(cpu) => cpu.kernels(),
             Self::Gpu(gpu, _) => gpu.kernels(),
         }
+    }
+
+    pub fn counters(&self) -> Counters {
+        match self {
+            Self::Cpu(cpu) => cpu.counters(),
+            Self::Gpu(gpu, _) => gpu.counters(),
+        }
+    }
+
+    /// Returns false if a profile is already under way.
+    pub fn start_profile(&self) -> bool {
+        match self {
+            Self::Cpu(cpu) => cpu.start_profile(),
+            Self::Gpu(gpu, _) => gpu.start_profile(),
+        }
+    }
+
+    pub fn end_profile(&self) -> Pending<Profile> {
+        match self {
+            Self::Cpu(cpu) => Pending::ready(Ok(cpu.end_profile())),
+            Self::Gpu(gpu, _) => Pending::try_start(|| gpu.end_profile()),
+        }
+    }
+
+    /// A backend that compiles kernels for this one, and computes nothing.
+    pub fn stand_in(&self) -> Result<Self> {
+        Ok(match self {
+            Self::Cpu(cpu) => Self::Cpu(cpu.stand_in()),
+            Self::Gpu(gpu, _) => Self::Gpu(Box::new(gpu.stand_in()?), None),
+        })
     }
 
     /// The bytes of array memory that the backend holds, in use or pooled.

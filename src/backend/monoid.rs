@@ -53,7 +53,8 @@ impl Monoid {
     /// The monoid on elements with a flag as a last component, which starts afresh at each flag.
     /// Flags are a `bool`, or a `u32` that counts them.
     pub fn restarting(&self, flag: Type) -> Self {
-        let identity = Builder::build(|b| [self.emit_identity(b), vec![b.constant(flag, 0)]].concat());
+        let identity =
+            Builder::build(|b| [self.emit_identity(b), vec![b.constant(flag, 0)]].concat());
         let types = self.types();
         let combine = Builder::build(|b| {
             let (left, left_flag) = (b.args(&types), b.arg(flag));

@@ -17,6 +17,7 @@ struct Shelves<T> {
     /// By size, each with the time at which it came back, the oldest first.
     idle: FxHashMap<u64, VecDeque<(u64, T)>>,
     clock: u64,
+    created: u64,
     idle_bytes: u64,
     used_bytes: u64,
     peak_bytes: u64,
@@ -34,6 +35,7 @@ impl<T> Pool<T> {
         let shelves = Shelves {
             idle: FxHashMap::default(),
             clock: 0,
+            created: 0,
             idle_bytes: 0,
             used_bytes: 0,
             peak_bytes: 0,
@@ -51,6 +53,7 @@ impl<T> Pool<T> {
         let step = (bytes.next_power_of_two() / 16).max(256);
         let size = bytes.max(1).next_multiple_of(step).min(most);
         let reused = self.0.lock().take(size);
+        let is_new = reused.is_none();
         let memory = match reused {
             Some(memory) => memory,
             None => create(size).or_else(|_| {
@@ -59,9 +62,15 @@ impl<T> Pool<T> {
             })?,
         };
         let mut shelves = self.0.lock();
+        shelves.created += u64::from(is_new);
         shelves.used_bytes += size;
         shelves.peak_bytes = shelves.peak_bytes.max(shelves.used_bytes);
         Ok(Pooled { memory: Some(memory), size, home: self.0.clone() })
+    }
+
+    /// How many times it has had to create memory.
+    pub fn allocations(&self) -> u64 {
+        self.0.lock().created
     }
 
     /// All the bytes held, idle or in use.

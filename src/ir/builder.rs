@@ -245,7 +245,10 @@ impl<C: Typed> Builder<C> {
         match &mut op {
             Op::Param(k) => *k = self.param_slot(closure.function.params[*k], closure.params[*k]),
             Op::Call(k) => *k = self.callee_slot(closure, &closure.function.callees[*k]),
-            op => op.column_mut().into_iter().for_each(|k| *k = self.column_slot(&closure.columns[*k])),
+            op => op
+                .column_mut()
+                .into_iter()
+                .for_each(|k| *k = self.column_slot(&closure.columns[*k])),
         }
         self.push(op, inst.ty, operands)
     }

@@ -10,7 +10,11 @@ use super::{Builder, Closure, Function, Op, Type, Typed, Value};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Callee {
     /// A function, and which of the caller's columns and parameters are its own.
-    Traced { function: Arc<Function>, columns: Vec<usize>, params: Vec<usize> },
+    Traced {
+        function: Arc<Function>,
+        columns: Vec<usize>,
+        params: Vec<usize>,
+    },
     Foreign(Arc<Foreign>),
 }
 

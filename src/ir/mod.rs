@@ -31,8 +31,8 @@ use smallvec::SmallVec;
 
 pub(crate) use builder::{Builder, Place};
 pub(crate) use builtin::{Accuracy, Builtin, Meaning, Signature};
-pub use types::Type;
 pub(crate) use call::{Callee, Foreign};
+pub use types::Type;
 pub(crate) use types::{Lane, Stored};
 
 /// The result of the instruction at this position.
@@ -207,7 +207,8 @@ impl Function {
             let qualifies = depth == 0
                 && !matches!(inst.op, Op::Atomic(..))
                 && self.inst(inst.operands[0]).op == Op::Index;
-            is_ordered[column] &= (qualifies || !self.columns[column].written) && !is_stored[column];
+            is_ordered[column] &=
+                (qualifies || !self.columns[column].written) && !is_stored[column];
             is_stored[column] |= inst.op.writes();
             qualifies.then_some(column)
         };

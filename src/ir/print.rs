@@ -25,7 +25,9 @@ impl fmt::Display for Function {
                 (Op::Apply(builtin), _) => format!("{builtin:?}").to_lowercase(),
                 (Op::Load(column), _) => format!("load column{column}"),
                 (Op::Store(column), _) => format!("store column{column}"),
-                (Op::Atomic(column, update), _) => format!("{update:?} column{column}").to_lowercase(),
+                (Op::Atomic(column, update), _) => {
+                    format!("{update:?} column{column}").to_lowercase()
+                }
                 (Op::Call(callee), _) => format!("v{k} = call function{callee}"),
                 (op, _) => format!("{op:?}").to_lowercase(),
             };

@@ -63,8 +63,14 @@ impl<C: Typed> Builder<C> {
         let written = insts.iter().filter(|inst| inst.op.writes());
         written.filter_map(|inst| inst.op.column()).for_each(|k| uses[k].written = true);
         let results = rename(&results, &names).into_vec();
-        let function =
-            Function { args, params: params.pick(&param_types), columns: uses, callees, insts, results };
+        let function = Function {
+            args,
+            params: params.pick(&param_types),
+            columns: uses,
+            callees,
+            insts,
+            results,
+        };
         Closure { function: Arc::new(function), columns, params: params.pick(&self.params) }
     }
 
@@ -93,7 +99,9 @@ impl<C: Typed> Builder<C> {
         let mut live = vec![false; insts.len()];
         while let Some(value) = needed.pop() {
             if !std::mem::replace(&mut live[value.index()], true) {
-                needed.extend(insts[value.index()].operands.iter().chain(&self.regions[value.index()]));
+                needed.extend(
+                    insts[value.index()].operands.iter().chain(&self.regions[value.index()]),
+                );
                 let own = &followers[followers.partition_point(|&(leader, _)| leader < value.0)..];
                 needed.extend(own.iter().take_while(|(leader, _)| *leader == value.0).map(|f| f.1));
             }

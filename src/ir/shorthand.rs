@@ -30,7 +30,12 @@ impl<C: Typed> Builder<C> {
         self.apply_const(Builtin::Sub, index, 1)
     }
 
-    pub fn select_all(&mut self, condition: Value, if_true: &[Value], if_false: &[Value]) -> Vec<Value> {
+    pub fn select_all(
+        &mut self,
+        condition: Value,
+        if_true: &[Value],
+        if_false: &[Value],
+    ) -> Vec<Value> {
         if_true.iter().zip(if_false).map(|(&a, &b)| self.select(condition, a, b)).collect()
     }
 

@@ -24,7 +24,8 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
     let capacity = triplets.extent.capacity;
     let (runs, row_ends) = (zeros(capacity + 1, 1)?, zeros(rows.capacity + 1, rows.capacity + 1)?);
     let coordinates = backend.column(Type::U32, capacity)?;
-    let [row_keys, keys] = [1, 2].map(|len| Flat::stored(device, triplets.extent.clone(), &sorted[..len]));
+    let [row_keys, keys] =
+        [1, 2].map(|len| Flat::stored(device, triplets.extent.clone(), &sorted[..len]));
     let output = |b: &mut Builder, entry, next_entry| {
         let (index, ends_row) = (b.index(), row_keys.ends_run(b));
         let (coordinate, next) =

@@ -115,7 +115,8 @@ impl<A: Element, R: Element> WgslFunction<A, R> {
         let twin = Box::new(move |args: &[u64], results: &mut Vec<u64>| {
             twin(A::take(&mut Lanes(args.iter().copied()))).put(results);
         });
-        let foreign = Foreign { name, has_loops: wgsl.contains("loop {"), wgsl, args, results, twin };
+        let foreign =
+            Foreign { name, has_loops: wgsl.contains("loop {"), wgsl, args, results, twin };
         Ok(Self { foreign: Arc::new(foreign), signature: PhantomData })
     }
 

@@ -2,8 +2,8 @@
 
 mod call;
 mod columns;
-mod control;
 pub(crate) mod composite;
+mod control;
 mod element;
 mod expr;
 mod local;
@@ -15,15 +15,15 @@ mod scalar;
 mod traced;
 mod tracer;
 
+pub use call::{WgslFunction, subroutine};
+pub use control::{Otherwise, break_if, for_range, while_loop};
 pub use element::{Element, IntoExpr};
 pub use expr::{Expr, lit};
+pub use local::{LocalArray, Var};
 pub(crate) use operator::monoid;
 pub use operator::{Max, Min, Operator, Product, Sum, operator};
 pub use random::Random;
 pub use scalar::{Bits, Float, Integer, Number, ScalarType, Signed};
 pub use traced::Traced;
-pub use call::{WgslFunction, subroutine};
-pub use control::{Otherwise, break_if, for_range, while_loop};
-pub use local::{LocalArray, Var};
 pub(crate) use traced::{Part, Visitor};
 pub(crate) use tracer::{Handle, Handles, Scope, is_tracing, trace, with};

@@ -1,7 +1,7 @@
 //! The operators that reductions and scans combine elements with.
 
-use super::{Element, Expr, IntoExpr, Number, Scope, lit, trace};
 use super::element::for_tuples;
+use super::{Element, Expr, IntoExpr, Number, Scope, lit, trace};
 use crate::Result;
 use crate::backend::{Builder, Monoid};
 use crate::error::SourceLine;

@@ -95,7 +95,11 @@ async fn request() -> Result<[Gpu; 2], Box<dyn std::error::Error>> {
     let adapter = instance.request_adapter(&options).await?;
     let full = wgpu::DeviceDescriptor {
         required_features: adapter.features()
-            & (Features::SUBGROUP | Features::SHADER_INT64 | Features::SHADER_F64 | Features::SHADER_FLOAT32_ATOMIC | Features::TIMESTAMP_QUERY),
+            & (Features::SUBGROUP
+                | Features::SHADER_INT64
+                | Features::SHADER_F64
+                | Features::SHADER_FLOAT32_ATOMIC
+                | Features::TIMESTAMP_QUERY),
         required_limits: adapter.limits(),
         ..Default::default()
     };

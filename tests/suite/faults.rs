@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use sprag::{Device, Error, Ragged, Sum};
 
-use crate::support::{Outcome, assert_array};
+use crate::support::{Outcome, assert_array, out_of_range};
 
 tests![
     bad_index,
@@ -18,15 +18,6 @@ tests![
     two_devices,
     limits,
 ];
-
-/// The index, the length and the item of an error that must be an index out of range.
-#[track_caller]
-fn out_of_range<T: std::fmt::Debug>(result: sprag::Result<T>) -> (usize, usize, Option<usize>) {
-    match result {
-        Err(Error::IndexOutOfRange { index, len, item, .. }) => (index, len, item),
-        other => panic!("expected an index out of range, found {other:?}"),
-    }
-}
 
 fn bad_index(device: &Device) -> Outcome {
     let table = device.array(&[7u32, 8, 9])?;
@@ -66,7 +57,7 @@ fn every_primitive_reports(device: &Device) -> Outcome {
     assert_eq!(out_of_range(reads.sort()?.read().wait()), expected);
     assert_eq!(out_of_range(reads.filter(|v| v.eq(1))?.len().wait()), expected);
     assert_eq!(
-        out_of_range(table.scan_map(Sum, |prefix| table.at(prefix.inclusive))?.read().wait()),
+        out_of_range(table.scanner(Sum).map(|prefix| table.at(prefix.inclusive))?.read().wait()),
         (9000, 9000, Some(8999))
     );
 

@@ -68,7 +68,8 @@ fn scan_at_tile_edges(device: &Device) -> Outcome {
         assert_array(
             &device
                 .array(&maps)?
-                .scan_map(compose(), |prefix| (prefix.exclusive, prefix.inclusive))?,
+                .scanner(compose())
+                .map(|prefix| (prefix.exclusive, prefix.inclusive))?,
             &expected,
         );
     }

@@ -10,18 +10,27 @@ macro_rules! tests {
     };
 }
 
+mod algorithms;
+mod calls;
 mod checked;
+mod control;
 mod devices;
 mod examples;
 mod faults;
 mod flat;
 mod kernels;
+mod observing;
 mod packed;
+mod programs;
 mod ragged;
+mod reductions;
 mod runtime;
+mod scans;
+mod searching;
 mod sorting;
 mod sparse;
 mod support;
+mod writers;
 
 use std::process::ExitCode;
 
@@ -40,6 +49,15 @@ fn main() -> ExitCode {
     let devices = Devices::open();
     let everywhere = [
         faults::TESTS,
+        algorithms::TESTS,
+        calls::TESTS,
+        control::TESTS,
+        observing::TESTS,
+        programs::TESTS,
+        reductions::TESTS,
+        scans::TESTS,
+        searching::TESTS,
+        writers::TESTS,
         flat::TESTS,
         kernels::TESTS,
         packed::TESTS,

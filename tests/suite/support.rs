@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use fastrand::Rng;
-use sprag::{Array, Element, Operator};
+use sprag::{Array, Device, Element, Error, Operator};
 
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -64,4 +64,30 @@ pub fn assert_array<T: Element + PartialEq>(array: &Array<T>, expected: &[T]) {
 pub fn is_close(found: f64, expected: f64, tolerance: f64) -> bool {
     let is_near = expected.is_finite() && (found - expected).abs() <= tolerance * expected.abs();
     is_near || found == expected || (found.is_nan() && expected.is_nan())
+}
+
+/// The index, the length and the item of an error that must be an index out of range.
+#[track_caller]
+pub fn out_of_range<T: Debug>(result: sprag::Result<T>) -> (usize, usize, Option<usize>) {
+    match result {
+        Err(Error::IndexOutOfRange { index, len, item, .. }) => (index, len, item),
+        other => panic!("expected an index out of range, found {other:?}"),
+    }
+}
+
+/// Requires an error whose message starts with a line beside the caller's, and has `words` in it.
+#[track_caller]
+pub fn assert_error_here<T: Debug>(result: sprag::Result<T>, words: &str) {
+    let (message, here) = (result.unwrap_err().to_string(), std::panic::Location::caller());
+    let line = message.strip_prefix(here.file()).and_then(|rest| rest.split(':').nth(1));
+    let is_near = line
+        .and_then(|line| line.parse::<u32>().ok())
+        .is_some_and(|line| line.abs_diff(here.line()) <= 3);
+    assert!(is_near && message.contains(words), "{message}");
+}
+
+/// The same items, with a length that only the device knows, and room for more.
+pub fn counted<T: Element>(device: &Device, values: &[T]) -> sprag::Result<Array<T>> {
+    let padded = [values, &values[..values.len().min(9)]].concat();
+    Ok(device.array(&padded)?.enumerate().filter(|(i, _)| i.lt(values.len() as u32))?.unzip().1)
 }

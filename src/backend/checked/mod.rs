@@ -84,7 +84,10 @@ impl Mirror {
     fn primitive(&self, cpu: &Cpu, primitive: &Primitive) -> Result<Primitive> {
         let copy = |(original, copy): &(Buffer, Buffer)| {
             let is_written = primitive.outputs().any(|output| output.buffer == *original);
-            Ok((original.clone(), if is_written { cpu.upload(contents(copy))? } else { copy.clone() }))
+            Ok((
+                original.clone(),
+                if is_written { cpu.upload(contents(copy))? } else { copy.clone() },
+            ))
         };
         let mirror = Self(self.0.iter().map(copy).collect::<Result<_>>()?);
         let column = |column: &Column| mirror.column(column);
@@ -109,9 +112,10 @@ impl Checked {
         Validation { agreed, inconclusive, mismatched }
     }
 
-    pub(super) fn run(&self, gpu: &Gpu, Command { primitive, at }: &Command) -> Result<()> {
+    pub(super) fn run(&self, gpu: &Gpu, command: &Command) -> Result<()> {
+        let Command { primitive, at } = command;
         let inputs = self.mirror(gpu, primitive.accesses().map(|(column, _)| column))?;
-        gpu.run(primitive)?;
+        gpu.run(command)?;
         // An input that has faulted leaves nothing to compare.
         let Ok(inputs) = inputs else { return Ok(()) };
         let on_gpu = self.mirror(gpu, primitive.outputs())?;
@@ -149,7 +153,9 @@ impl Checked {
             );
             match gpu.read(&[(&words, &all)], |bytes: &[&[u8]]| bytes[0].to_vec()).wait() {
                 Ok(bytes) => copies.push((buffer.clone(), self.cpu.upload(&bytes)?)),
-                Err(error @ (Error::Device { .. } | Error::OutOfMemory { .. })) => return Err(error),
+                Err(error @ (Error::Device { .. } | Error::OutOfMemory { .. })) => {
+                    return Err(error);
+                }
                 Err(fault) => return Ok(Err(fault)),
             }
         }

@@ -13,18 +13,36 @@ use crate::ir::{Builtin, Inst, Op, Type, Update, Value};
 
 /// The function in which each argument and result is followed by its bound. It also stores bounds
 /// in the `shadows` of the columns that have them. `closure` must have no traced callees.
-pub(super) fn rewrite(closure: &Closure, shadows: &[Option<&Column>], tolerance: Tolerance) -> Closure {
+pub(super) fn rewrite(
+    closure: &Closure,
+    shadows: &[Option<&Column>],
+    tolerance: Tolerance,
+) -> Closure {
     Builder::build(|b| {
         let function = &closure.function;
         let args = function.args.iter().map(|&ty| (b.arg(ty), b.arg(Type::F64))).collect();
-        let [exact, doubt] = [0.0, f64::INFINITY].map(|bound| b.constant(Type::F64, bound.to_bits()));
-        let mut rewriter =
-            Rewriter { b, closure, shadows, tolerance, args, exact, doubt, pairs: Vec::new(), open: Vec::new() };
+        let [exact, doubt] =
+            [0.0, f64::INFINITY].map(|bound| b.constant(Type::F64, bound.to_bits()));
+        let mut rewriter = Rewriter {
+            b,
+            closure,
+            shadows,
+            tolerance,
+            args,
+            exact,
+            doubt,
+            pairs: Vec::new(),
+            open: Vec::new(),
+        };
         for inst in &function.insts {
             let pair = rewriter.pair(inst);
             rewriter.pairs.push(pair);
         }
-        function.results.iter().flat_map(|v| <[Value; 2]>::from(rewriter.pairs[v.index()])).collect()
+        function
+            .results
+            .iter()
+            .flat_map(|v| <[Value; 2]>::from(rewriter.pairs[v.index()]))
+            .collect()
     })
 }
 
@@ -75,13 +93,16 @@ impl Rewriter<'_> {
             }
             Op::Store(c) => {
                 let bound = if self.updates(c).next().is_some() { self.doubt } else { bounds[1] };
-                self.shadows[c].into_iter().for_each(|shadow| self.b.store(shadow, values[0], bound));
+                self.shadows[c]
+                    .into_iter()
+                    .for_each(|shadow| self.b.store(shadow, values[0], bound));
                 self.exact
             }
             Op::Atomic(c, update) => self.atomic(c, update, &values, bounds[1], value),
             Op::Var | Op::Array(_) => self.b.push(inst.op, Some(Type::F64), &[]),
             Op::Get => {
-                let held = self.b.push(Op::Get, Some(Type::F64), &[&bounds[..1], &values[1..]].concat());
+                let held =
+                    self.b.push(Op::Get, Some(Type::F64), &[&bounds[..1], &values[1..]].concat());
                 self.b.apply(Builtin::Add, &[held, *bounds.get(1).unwrap_or(&self.exact)])
             }
             Op::Set => self.b.push(Op::Set, None, &[&bounds[..2], &values[2..]].concat()),
@@ -93,7 +114,8 @@ impl Rewriter<'_> {
             Op::Call(_) => self.call(&values, &bounds),
             Op::Result(_) => self.result(value, bounds[0]),
             Op::Apply(_) | Op::Select | Op::Cast | Op::Bitcast => {
-                Rounding { b: self.b, tolerance: self.tolerance }.bound(inst, &values, &bounds, value)
+                Rounding { b: self.b, tolerance: self.tolerance }
+                    .bound(inst, &values, &bounds, value)
             }
             _ => self.exact,
         };
@@ -130,7 +152,14 @@ impl Rewriter<'_> {
     }
 
     /// Adds to the bound of the place that was updated. Returns that of its `old` value.
-    fn atomic(&mut self, c: usize, update: Update, values: &[Value], bound: Value, old: Value) -> Value {
+    fn atomic(
+        &mut self,
+        c: usize,
+        update: Update,
+        values: &[Value],
+        bound: Value,
+        old: Value,
+    ) -> Value {
         let commutes = matches!(update, Update::Apply(_))
             && self.updates(c).all(|other| other == update)
             && !self.closure.function.uses(Op::Store(c));
@@ -138,7 +167,10 @@ impl Rewriter<'_> {
             (false, ..) => self.doubt,
             // The sum is serial, so each step may lose a bit of the total so far.
             (true, Update::Apply(Builtin::Add), Type::F32) => {
-                let terms = [self.share(values[1], self.tolerance.f32), self.share(old, f32::EPSILON.into())];
+                let terms = [
+                    self.share(values[1], self.tolerance.f32),
+                    self.share(old, f32::EPSILON.into()),
+                ];
                 terms.into_iter().fold(bound, |sum, term| self.b.apply(Builtin::Add, &[sum, term]))
             }
             _ => bound,

@@ -31,7 +31,8 @@ pub(super) fn updater(update: Update, ty: Type) -> Option<Updater> {
 /// `change` makes the new value from the old one, the operand and the expected value.
 fn each<T: Lane>(change: impl Fn(T, T, T) -> T + Send + Sync + 'static) -> Updater {
     Box::new(move |old, Operands { cells, mask, indices, values, expected }| {
-        let (old, values, expected) = (cast_slice_mut(old), cast_slice(values), cast_slice(expected));
+        let (old, values, expected) =
+            (cast_slice_mut(old), cast_slice(values), cast_slice(expected));
         for lane in active(indices.len(), mask) {
             let change = |old| change(old, values[lane], expected[lane]);
             old[lane] = cells.update::<T>(indices[lane] as usize, change);
@@ -45,7 +46,10 @@ struct Atomically;
 impl Meaning for Atomically {
     type Output = Option<Updater>;
 
-    fn any<A: Lane, R: Lane>(self, _: impl Fn(A, A) -> R + Copy + Send + Sync + 'static) -> Self::Output {
+    fn any<A: Lane, R: Lane>(
+        self,
+        _: impl Fn(A, A) -> R + Copy + Send + Sync + 'static,
+    ) -> Self::Output {
         None
     }
 

@@ -20,8 +20,9 @@ impl Machine<'_> {
         let stores = self.words_of(index).iter().zip(cast_slice(self.lanes_of(value)));
         match mask {
             None => cells.scatter::<S>(stores.map(|(&i, &value)| (i as usize, value, true))),
-            Some(mask) if any_true(mask) => cells
-                .scatter::<S>(stores.zip(mask).map(|((&i, &v), &on)| (i as usize, v, on != 0))),
+            Some(mask) if any_true(mask) => {
+                cells.scatter::<S>(stores.zip(mask).map(|((&i, &v), &on)| (i as usize, v, on != 0)))
+            }
             Some(_) => {}
         }
     }

@@ -140,7 +140,9 @@ impl Machine<'_> {
             let borrowed = match inst.op {
                 Op::Row => Some(rows[..self.lanes].as_ptr().cast()),
                 Op::Arg(arg) => Some(args[arg][..self.size_of(value)].as_ptr()),
-                Op::Load(c) if step.is_stream && is_stable[c] && !closure.columns[c].ty.is_packed() => {
+                Op::Load(c)
+                    if step.is_stream && is_stable[c] && !closure.columns[c].ty.is_packed() =>
+                {
                     self.columns[c].stretch(items).map(<*mut u8>::cast_const)
                 }
                 _ => None,
@@ -204,7 +206,11 @@ impl Machine<'_> {
             let items = self.words_of(opener.operands[0]);
             loops::update(mask_of(region), items, |on, item| on & u32::from(item < faulted));
         }
-        if loops::any_true(self.words_of(region)) { next } else { program.steps[region.index()].end + 1 }
+        if loops::any_true(self.words_of(region)) {
+            next
+        } else {
+            program.steps[region.index()].end + 1
+        }
     }
 
     fn step(&self, inst: &Inst, step: &Step, items: &Range<usize>, out: &mut [u8]) {
@@ -263,7 +269,11 @@ impl Machine<'_> {
                 self.check(holds, mask, [site, item, found, limit])
             }
             (Op::Result(k), ..) => {
-                let results = self.returned.iter().skip(k).step_by((self.returned.len() / self.lanes.max(1)).max(1));
+                let results = self
+                    .returned
+                    .iter()
+                    .skip(k)
+                    .step_by((self.returned.len() / self.lanes.max(1)).max(1));
                 by_size!(ty, T => {
                     let lanes = cast_slice_mut(out).iter_mut().zip(results);
                     lanes.for_each(|(out, &bits)| *out = T::from_word(bits));

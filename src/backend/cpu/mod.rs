@@ -19,6 +19,8 @@ mod sort;
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -33,7 +35,8 @@ use self::machine::Routine;
 use self::program::Program;
 use super::buffer::{self, Health, Owner};
 use super::pool::Pool;
-use super::{Allocate, Buffer, Closure, Column, Decode, Extent, Kernel, Primitive};
+use super::profile::{Counters, Ledger, Profile, traffic};
+use super::{Allocate, Buffer, Closure, Column, Command, Decode, Extent, Kernel, Primitive};
 use crate::Result;
 use crate::ir::Function;
 
@@ -45,7 +48,11 @@ const CHUNK: usize = 1 << 15;
 pub(crate) struct Cpu {
     pub(super) id: Owner,
     pool: Pool<Memory>,
-    programs: Mutex<IndexMap<Arc<Function>, Arc<Program>, FxBuildHasher>>,
+    programs: Arc<Mutex<IndexMap<Arc<Function>, Arc<Program>, FxBuildHasher>>>,
+    /// Whether it only compiles.
+    pub(super) is_stand_in: bool,
+    dispatches: AtomicU64,
+    profile: Mutex<Option<Ledger>>,
 }
 
 /// One primitive being run.
@@ -64,7 +71,18 @@ impl Allocate for Cpu {
 
 impl Cpu {
     pub fn new() -> Self {
-        Self { id: Owner::unique(), pool: Pool::new(), programs: Mutex::default() }
+        Self {
+            id: Owner::unique(),
+            pool: Pool::new(),
+            programs: Arc::default(),
+            is_stand_in: false,
+            dispatches: AtomicU64::new(0),
+            profile: Mutex::default(),
+        }
+    }
+
+    pub(super) fn stand_in(&self) -> Self {
+        Self { programs: self.programs.clone(), is_stand_in: true, ..Self::new() }
     }
 
     pub(super) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
@@ -74,17 +92,30 @@ impl Cpu {
         Ok(buffer)
     }
 
+    pub(super) fn run_command(&self, Command { primitive, at }: &Command) -> Result<()> {
+        self.dispatches.fetch_add(1, Ordering::Relaxed);
+        let start = self.profile.lock().is_some().then(Instant::now);
+        self.run(primitive)?;
+        if let (Some(start), Some(ledger)) = (start, &mut *self.profile.lock()) {
+            let (time, closures) = (start.elapsed(), primitive.closures().into_iter());
+            let bytes = traffic(primitive.capacity(), primitive.accesses(), closures);
+            let row = ledger.call(primitive.name(), at, bytes);
+            ledger.spend(row, time);
+        }
+        Ok(())
+    }
+
     pub(super) fn run(&self, primitive: &Primitive) -> Result<()> {
         let run = Run { cpu: self, primitive, fault: LowestFault::default() };
         match primitive {
-            Primitive::ForEach(extent, body) => run.for_each(len(extent), body),
-            Primitive::Reduce(extent, fold) => run.reduce(len(extent), fold),
-            Primitive::Scan(extent, fold, total) => run.scan(len(extent), fold, total),
+            Primitive::ForEach(extent, body) => run.for_each(run.len(extent), body),
+            Primitive::Reduce(extent, fold) => run.reduce(run.len(extent), fold),
+            Primitive::Scan(extent, fold, total) => run.scan(run.len(extent), fold, total),
             Primitive::SegmentedReduce(segments, fold) => run.segmented_reduce(segments, fold),
             Primitive::SegmentedForEach(segments, body) => run.segmented_for_each(segments, body),
-            Primitive::Sort(extent, sort) => run.sort(len(extent), sort),
+            Primitive::Sort(extent, sort) => run.sort(run.len(extent), sort),
         }?;
-        if let Some(fault) = run.fault.into_inner() {
+        if let Some(fault) = run.fault.into_inner().filter(|_| !self.is_stand_in) {
             primitive.set_health(&Health::Failed(Box::new(fault.into())));
         }
         Ok(())
@@ -99,12 +130,34 @@ impl Cpu {
         self.programs.lock().keys().map(describe).collect()
     }
 
+    pub(super) fn counters(&self) -> Counters {
+        Counters {
+            compiles: self.programs.lock().len() as u64,
+            dispatches: self.dispatches.load(Ordering::Relaxed),
+            allocations: self.pool.allocations(),
+            ..Counters::default()
+        }
+    }
+
+    pub(super) fn start_profile(&self) -> bool {
+        let profile = &mut *self.profile.lock();
+        profile.is_none() && profile.replace(Ledger::default()).is_none()
+    }
+
+    pub(super) fn end_profile(&self) -> Profile {
+        self.profile.lock().take().unwrap_or_default().finish()
+    }
+
     pub(super) fn memory(&self) -> u64 {
         self.pool.bytes()
     }
 }
 
 impl Run<'_> {
+    fn len(&self, extent: &Extent) -> usize {
+        if self.cpu.is_stand_in { 0 } else { len(extent) }
+    }
+
     /// Compiles `closure`, unless its structure has been seen.
     fn prepare<'a>(&'a self, closure: &'a Closure) -> Result<Routine<'a>> {
         let closure = closure.without_calls().map_or(Cow::Borrowed(closure), Cow::Owned);

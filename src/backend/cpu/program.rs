@@ -74,7 +74,8 @@ impl Program {
                 Op::End => open.pop().into_iter().for_each(|start| steps[start.index()].end = k),
                 Op::Store(c) if is_stream => {
                     let stored = &mut steps[inst.operands[1].index()];
-                    let is_direct = !function.columns[c].ty.is_packed() && !function.uses(Op::Load(c));
+                    let is_direct =
+                        !function.columns[c].ty.is_packed() && !function.uses(Op::Load(c));
                     stored.destination = (is_direct && !stored.is_uniform).then_some(c);
                 }
                 _ => {}
@@ -107,7 +108,8 @@ fn allocate(function: &Function, steps: &mut [Step]) -> usize {
             // What a loop takes from outside, it needs in every turn.
             let is_later_loop = |r: &Value| r.0 >= v.0 && function.inst(*r).op == Op::Loop;
             let around = regions(steps, k).chain((inst.op == Op::Loop).then_some(Value(k as u32)));
-            let until = around.filter(is_later_loop).map(|r| steps[r.index()].end).fold(k, usize::max);
+            let until =
+                around.filter(is_later_loop).map(|r| steps[r.index()].end).fold(k, usize::max);
             last_use[v.index()] = last_use[v.index()].max(until);
         }
     }

@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 
 use super::combiner::Combiner;
 use super::elements::{Element, Elements, Slices, part};
-use super::{CHUNK, LANES, Run, len, spread, values};
+use super::{CHUNK, LANES, Run, spread, values};
 use crate::Result;
 use crate::backend::{Closure, Fold, Segments};
 use crate::ir::{Op, Type};
@@ -25,8 +25,8 @@ struct Block<'a> {
 }
 
 impl<'a> Path<'a> {
-    fn new(segments: &'a Segments) -> Self {
-        let rows = len(&segments.rows);
+    fn new(run: &Run<'_>, segments: &'a Segments) -> Self {
+        let rows = run.len(&segments.rows);
         let ends: &[u32] = &cast_slice(values(&segments.offsets, rows + 1))[1..];
         Self { ends, steps: rows + ends.last().map_or(0, |&end| end as usize) }
     }
@@ -109,7 +109,7 @@ struct Leftovers {
 
 impl Run<'_> {
     pub(super) fn segmented_for_each(&self, segments: &Segments, closure: &Closure) -> Result<()> {
-        let (path, body) = (Path::new(segments), self.prepare(closure)?);
+        let (path, body) = (Path::new(self, segments), self.prepare(closure)?);
         spread(
             path.chunks(),
             || (body.machine(path.steps), Vec::new()),
@@ -124,7 +124,7 @@ impl Run<'_> {
 
     pub(super) fn segmented_reduce(&self, segments: &Segments, fold: &Fold) -> Result<()> {
         let (input, output) = (self.prepare(&fold.input)?, self.prepare(&fold.output)?);
-        let (path, restarting) = (Path::new(segments), fold.monoid.restarting(Type::Bool));
+        let (path, restarting) = (Path::new(self, segments), fold.monoid.restarting(Type::Bool));
         let (operator, restarting) = (self.operator(&fold.monoid)?, self.operator(&restarting)?);
         let types = &operator.types[..];
 

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use parking_lot::MutexGuard;
 use wgpu::BufferUsages as Usage;
 
+use super::timing::{Session, Stamps};
 use super::{Gpu, Submission, catching, create_buffer, device_error};
 use crate::backend::buffer::Memory;
 use crate::backend::{Allocate, Buffer};
@@ -21,9 +22,26 @@ const FULL_STEPS: RangeInclusive<usize> = 8..=128;
 const FULL_UPLOADS: u64 = 64 << 20;
 
 pub(super) enum Step {
-    Dispatch { pipeline: wgpu::ComputePipeline, bindings: wgpu::BindGroup, grid: [u32; 2] },
-    Copy { from: Place, to: Place, bytes: u64 },
-    Zero { at: Place, bytes: u64 },
+    Dispatch {
+        pipeline: wgpu::ComputePipeline,
+        bindings: wgpu::BindGroup,
+        grid: [u32; 2],
+        stamps: Option<Stamps>,
+    },
+    Copy {
+        from: Place,
+        to: Place,
+        bytes: u64,
+    },
+    Zero {
+        at: Place,
+        bytes: u64,
+    },
+    Resolve {
+        set: wgpu::QuerySet,
+        count: u32,
+        into: wgpu::Buffer,
+    },
 }
 
 /// A buffer and a byte offset in it.
@@ -37,6 +55,9 @@ pub(super) struct Batch {
     uploaded: u64,
     pub arena: wgpu::Buffer,
     pub status: wgpu::Buffer,
+    /// In this batch and all before it.
+    pub dispatches: u64,
+    pub session: Option<Session>,
     /// Set once a submission has failed, after which no buffer's contents can be trusted.
     failure: Option<Error>,
 }
@@ -51,6 +72,8 @@ impl Batch {
             uploaded: 0,
             arena: create_buffer(device, ARENA_BYTES, Usage::UNIFORM | Usage::COPY_DST)?,
             status: status_buffer(device, 16 << 10)?,
+            dispatches: 0,
+            session: None,
             failure: None,
         })
     }
@@ -75,28 +98,41 @@ impl Batch {
         4 * start as u64
     }
 
+    pub fn submits(&self) -> u64 {
+        self.number - 1
+    }
+
     pub fn expect_idle(&mut self) {
         self.full_steps = *FULL_STEPS.start();
     }
 
     fn encode(&self, encoder: &mut wgpu::CommandEncoder) {
-        let is_dispatch = |step: &Step| matches!(step, Step::Dispatch { .. });
-        for run in self.steps.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
+        let shares_pass = |step: &Step| matches!(step, Step::Dispatch { stamps: None, .. });
+        for run in self.steps.chunk_by(|a, b| shares_pass(a) && shares_pass(b)) {
             match &run[0] {
                 Step::Copy { from, to, bytes } => {
                     encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes)
                 }
                 Step::Zero { at, bytes } => encoder.clear_buffer(&at.0, at.1, Some(*bytes)),
-                Step::Dispatch { .. } => encode_pass(encoder, run),
+                Step::Resolve { set, count, into } => {
+                    encoder.resolve_query_set(set, 0..*count, into, 0)
+                }
+                Step::Dispatch { stamps, .. } => encode_pass(encoder, run, stamps.as_ref()),
             }
         }
     }
 }
 
-fn encode_pass(encoder: &mut wgpu::CommandEncoder, steps: &[Step]) {
-    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+fn encode_pass(encoder: &mut wgpu::CommandEncoder, steps: &[Step], stamps: Option<&Stamps>) {
+    let timestamp_writes = stamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+        query_set,
+        beginning_of_pass_write_index: Some(*first),
+        end_of_pass_write_index: Some(first + 1),
+    });
+    let mut pass =
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
     for step in steps {
-        if let Step::Dispatch { pipeline, bindings, grid } = step {
+        if let Step::Dispatch { pipeline, bindings, grid, .. } = step {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bindings, &[]);
             pass.dispatch_workgroups(grid[0], grid[1], 1);
@@ -159,7 +195,7 @@ impl Gpu {
     pub(in crate::backend) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
         let buffer = self.buffer(bytes.len() as u64)?;
         let mut batch = self.batch()?;
-        if let Memory::Device(allocation) = &buffer.memory {
+        if let (Memory::Device(allocation), false) = (&buffer.memory, self.is_stand_in) {
             // A write lands before the whole next submission, which may use this buffer's old contents.
             if allocation.used_in.load(Ordering::Relaxed) == batch.number {
                 self.submit(&mut batch)?;
@@ -182,7 +218,7 @@ impl Gpu {
     pub(super) fn zero(&self, buffer: &Buffer) -> Result<()> {
         let mut batch = self.batch()?;
         let at = batch.place(buffer, 0);
-        batch.steps.push(Step::Zero { at, bytes: buffer.bytes });
+        batch.steps.push(Step::Zero { bytes: buffer.bytes.min(at.0.size()), at });
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! The flat primitives as launches: `for_each`, `reduce` and `scan`.
 
+use super::Shape;
 use super::fit::{unroll_limit, words};
-use super::launch::Launch;
+use super::launch::{Job, Launch};
 use super::skeleton::{Role, Skeleton};
-use super::{Gpu, Shape};
 use crate::Result;
 use crate::backend::{Allocate, Closure, Column, Extent, Fold, ignorer, loader, storer};
 use crate::ir::Type;
@@ -11,7 +11,7 @@ use crate::ir::Type;
 /// Words between the ticket counter and the first notice on the board of a single-pass scan.
 const BOARD_START: u32 = 32;
 
-impl Gpu {
+impl Job<'_> {
     /// Columns for `len` elements, side by side in one buffer so that they take one binding.
     pub(super) fn interleaved(&self, types: &[Type], len: u32) -> Result<Vec<Column>> {
         let field = types.iter().map(|ty| ty.lane_size()).max().unwrap_or(4);
@@ -61,7 +61,12 @@ impl Gpu {
         self.scan_with_total(extent, fold, &ignorer(&fold.monoid.types()))
     }
 
-    pub(super) fn scan_with_total(&self, extent: &Extent, fold: &Fold, total: &Closure) -> Result<()> {
+    pub(super) fn scan_with_total(
+        &self,
+        extent: &Extent,
+        fold: &Fold,
+        total: &Closure,
+    ) -> Result<()> {
         let types = fold.monoid.types();
         // A thread holds all of its items at once.
         let closures = [&fold.input, &fold.monoid.combine, &fold.output];

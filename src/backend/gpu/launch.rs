@@ -1,6 +1,7 @@
 //! One dispatch: what it is made of, and how it is recorded.
 
 use std::num::NonZero;
+use std::ops::Deref;
 
 use smallvec::SmallVec;
 
@@ -10,7 +11,9 @@ use super::layout::{Binding, Layout};
 use super::skeleton::{Role, Skeleton};
 use super::{Gpu, Shape, catching, device_error};
 use crate::backend::buffer::Health;
+use crate::backend::profile::traffic;
 use crate::backend::{Buffer, Closure, Column, Extent, Monoid};
+use crate::error::SourceLine;
 use crate::{Error, Result};
 
 /// A `u32` column that a skeleton reads as `name(i)`, or writes as `set_name(i, value)`.
@@ -25,6 +28,8 @@ pub(super) struct Launch<'a> {
     pub shape: Shape,
     /// What the skeleton's `begin` returns.
     pub extent: &'a Extent,
+    /// The most items that it runs for.
+    pub items: u32,
     pub groups: u32,
     pub setting: u32,
     pub constants: SmallVec<[(&'static str, u32); 4]>,
@@ -41,6 +46,7 @@ impl<'a> Launch<'a> {
             skeleton,
             shape,
             extent,
+            items: extent.capacity,
             groups: shape.tiles(extent.capacity),
             setting: 0,
             constants: SmallVec::new(),
@@ -87,7 +93,21 @@ impl<'a> Launch<'a> {
     }
 }
 
-impl Gpu {
+/// A GPU at work on one command.
+pub(super) struct Job<'a> {
+    pub gpu: &'a Gpu,
+    pub at: SourceLine,
+}
+
+impl Deref for Job<'_> {
+    type Target = Gpu;
+
+    fn deref(&self) -> &Gpu {
+        self.gpu
+    }
+}
+
+impl Job<'_> {
     pub(super) fn launch(&self, launch: Launch<'_>) -> Result<()> {
         let layout = self.lay_out(&launch)?;
         Error::check_limit(
@@ -96,14 +116,23 @@ impl Gpu {
             self.param_limit(),
         )?;
         let kernel = self.kernel(&layout.spec)?;
-        let layers = launch.groups.div_ceil(self.limits.max_compute_workgroups_per_dimension);
-        let grid = [launch.groups.div_ceil(layers), layers];
+        let groups = if self.is_stand_in { 1 } else { launch.groups };
+        let layers = groups.div_ceil(self.limits.max_compute_workgroups_per_dimension);
+        let grid = [groups.div_ceil(layers), layers];
 
         let mut batch = self.batch()?;
         let bindings = self.bind(&mut batch, &kernel, &layout, launch.board)?;
-        copy_packs(&mut batch, &layout.bindings, Direction::In);
-        batch.steps.push(Step::Dispatch { pipeline: kernel.pipeline.clone(), bindings, grid });
-        copy_packs(&mut batch, &layout.bindings, Direction::Out);
+        let stamps = batch.session.as_mut().map(|session| {
+            let closures = launch.functions.iter().map(|&(_, closure)| closure);
+            let bytes = traffic(launch.items, launch.accesses(), closures);
+            session.dispatch(self, launch.skeleton.parts().0, self.at, bytes)
+        });
+        let (pipeline, stamps) = (kernel.pipeline.clone(), stamps.transpose()?.flatten());
+        let packs = if self.is_stand_in { &[][..] } else { &layout.bindings };
+        copy_packs(&mut batch, packs, Direction::In);
+        batch.steps.push(Step::Dispatch { pipeline, bindings, grid, stamps });
+        batch.dispatches += 1;
+        copy_packs(&mut batch, packs, Direction::Out);
 
         if let Some(record) = layout.status {
             let health = Health::Unknown(record);

@@ -131,7 +131,10 @@ impl Gpu {
             self.bindings() - usize::from(is_bound) - usize::from(launch.board.is_some()),
         )?;
 
-        let mut params = vec![launch.groups, launch.extent.capacity, 0, launch.setting];
+        let mut params = match self.is_stand_in {
+            true => vec![0; 4],
+            false => vec![launch.groups, launch.extent.capacity, 0, launch.setting],
+        };
         for (_, closure) in &launch.functions {
             for (ty, param) in closure.function.params.iter().zip(&closure.params) {
                 params.extend(&[param.bits as u32, (param.bits >> 32) as u32][..ty.words()]);

@@ -24,9 +24,11 @@ mod segmented;
 mod skeleton;
 mod sort;
 mod submission;
+mod timing;
 mod tuning;
 mod wgsl;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use futures::FutureExt;
@@ -36,16 +38,17 @@ pub(crate) use adapter::{Accept, open};
 pub(super) use records::Record;
 pub(super) use segmented::Partitions;
 pub(super) use submission::Submission;
-pub(crate) use wgsl::import;
 pub use tuning::{Shape, Tuning};
+pub(crate) use wgsl::import;
 
 use self::batch::Batch;
 use self::compile::Kernels;
+use self::launch::Job;
 use self::records::Records;
 use self::submission::Waiter;
 use super::buffer::{Memory, Owner};
 use super::pool::Pool;
-use super::{Allocate, Buffer, Column, Primitive};
+use super::{Allocate, Buffer, Column, Command, Counters, Primitive};
 use crate::ir::Type;
 use crate::{Error, Result};
 
@@ -62,10 +65,12 @@ pub(crate) struct Gpu {
     subgroups: Option<(u32, u32)>,
     /// Whether the driver may silently end a thread's loops after 65,535 turns in all.
     caps_loops: bool,
+    /// Whether it only compiles. Its buffers are then tokens, and its kernels run for no items.
+    pub(super) is_stand_in: bool,
     storage: Pool<Allocation>,
     staging: Pool<wgpu::Buffer>,
     records: Records,
-    kernels: Kernels,
+    kernels: Arc<Kernels>,
     batch: Mutex<Batch>,
     waiter: Waiter,
 }
@@ -82,14 +87,15 @@ impl Allocate for Gpu {
         use wgpu::BufferUsages as Usage;
         let most = self.largest_buffer();
         Error::check_limit("max_storage_buffer_binding_size", bytes, most)?;
-        let allocation = self.storage.take(bytes, most, |size| {
-            let buffer = create_buffer(
-                &self.device,
-                size,
-                Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST,
-            )?;
-            Ok(Allocation { buffer, used_in: AtomicU64::new(0) })
-        })?;
+        let allocation =
+            self.storage.take(if self.is_stand_in { 0 } else { bytes }, most, |size| {
+                let buffer = create_buffer(
+                    &self.device,
+                    size,
+                    Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST,
+                )?;
+                Ok(Allocation { buffer, used_in: AtomicU64::new(0) })
+            })?;
         Ok(Buffer::new(self.id, bytes, Memory::Device(allocation)))
     }
 }
@@ -106,10 +112,11 @@ impl Gpu {
             subgroups: (tuning.subgroups && has_subgroups)
                 .then_some((info.subgroup_min_size, info.subgroup_max_size)),
             caps_loops: adapter::caps_loops(&info),
+            is_stand_in: false,
             storage: Pool::new(),
             staging: Pool::new(),
             records: Records::default(),
-            kernels: Kernels::default(),
+            kernels: Arc::default(),
             batch: Mutex::new(Batch::new(&device)?),
             waiter: Waiter::new(device.clone()),
             device,
@@ -125,6 +132,10 @@ impl Gpu {
     pub fn sibling(&self) -> Result<Self> {
         let sibling = Self::new(self.device.clone(), self.queue.clone(), self.tuning)?;
         Ok(Self { tamper: self.tamper, ..sibling })
+    }
+
+    pub(super) fn stand_in(&self) -> Result<Self> {
+        Ok(Self { kernels: self.kernels.clone(), is_stand_in: true, ..self.sibling()? })
     }
 
     /// The adapter, its API and its driver.
@@ -160,18 +171,30 @@ impl Gpu {
         self.storage.bytes() + self.staging.bytes()
     }
 
+    pub(super) fn counters(&self) -> Counters {
+        let batch = self.batch.lock();
+        Counters {
+            compiles: self.kernels.lock().len() as u64,
+            dispatches: batch.dispatches,
+            submits: batch.submits(),
+            allocations: self.storage.allocations() + self.staging.allocations(),
+            waits: self.waiter.waits(),
+        }
+    }
+
     pub(super) fn count(&self) -> Column {
         Column::new(Buffer::new(self.id, 4, Memory::Record(self.records.take())), Type::U32)
     }
 
-    pub(super) fn run(&self, primitive: &Primitive) -> Result<()> {
+    pub(super) fn run(&self, Command { primitive, at }: &Command) -> Result<()> {
+        let job = Job { gpu: self, at };
         match primitive {
-            Primitive::ForEach(extent, body) => self.for_each(extent, body),
-            Primitive::Reduce(extent, fold) => self.reduce(extent, fold),
-            Primitive::Scan(extent, fold, total) => self.scan_with_total(extent, fold, total),
-            Primitive::SegmentedReduce(segments, fold) => self.segmented_reduce(segments, fold),
-            Primitive::SegmentedForEach(segments, body) => self.segmented_for_each(segments, body),
-            Primitive::Sort(extent, sort) => self.sort(extent, sort),
+            Primitive::ForEach(extent, body) => job.for_each(extent, body),
+            Primitive::Reduce(extent, fold) => job.reduce(extent, fold),
+            Primitive::Scan(extent, fold, total) => job.scan_with_total(extent, fold, total),
+            Primitive::SegmentedReduce(segments, fold) => job.segmented_reduce(segments, fold),
+            Primitive::SegmentedForEach(segments, body) => job.segmented_for_each(segments, body),
+            Primitive::Sort(extent, sort) => job.sort(extent, sort),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The segmented primitives as launches, and the partitions of segments that they work from.
 
-use super::launch::Launch;
+use super::Shape;
+use super::launch::{Job, Launch};
 use super::skeleton::{Role, Skeleton};
-use super::{Gpu, Shape};
 use crate::Result;
 use crate::backend::{Allocate, Builder, Closure, Column, Extent, Fold, Segments, storer};
 use crate::ir::{Builtin, Place, Type};
@@ -32,7 +32,7 @@ impl Partition {
     }
 }
 
-impl Gpu {
+impl Job<'_> {
     pub(super) fn segmented_for_each(&self, segments: &Segments, body: &Closure) -> Result<()> {
         // Any partition has the index by item, and this is the one that reductions most often share.
         let partition = self.partition(segments, self.fit_threads(self.tuning.segmented))?;
@@ -52,6 +52,7 @@ impl Gpu {
 
         let launch = Launch {
             groups: partition.tiles,
+            items: segments.items.capacity.max(segments.rows.capacity),
             ..Launch::new(Skeleton::SegmentedReduce, shape, &segments.rows)
         };
         let launch = partition

@@ -1,9 +1,9 @@
 //! A radix sort as launches. Each pass counts digits, scans the counts, and scatters the items.
 
+use super::Shape;
 use super::fit::{element_bytes, unroll_limit, words};
-use super::launch::Launch;
+use super::launch::{Job, Launch};
 use super::skeleton::{Role, Skeleton};
-use super::{Gpu, Shape};
 use crate::Result;
 use crate::backend::{Allocate, Extent, Fold, Monoid, Sort, loader, radix, storer};
 use crate::ir::{Builtin, Type};
@@ -17,7 +17,7 @@ struct Plan {
     stretches: u32,
 }
 
-impl Gpu {
+impl Job<'_> {
     pub(super) fn sort(&self, extent: &Extent, sort: &Sort) -> Result<()> {
         let plan = match self.subgroups {
             Some((smallest_team, _)) if self.tuning.sort_by_ballot => {
@@ -32,7 +32,7 @@ impl Gpu {
         let find_starts = Fold { input: loader(counts), monoid, output: storer(starts, 2) };
 
         for pass in
-            radix::passes(self, sort, extent.capacity, plan.digit_bits, radix::First::Lowest)?
+            radix::passes(self.gpu, sort, extent.capacity, plan.digit_bits, radix::First::Lowest)?
         {
             let launch = |skeleton, input| {
                 let launch = Launch::new(skeleton, plan.shape, extent)

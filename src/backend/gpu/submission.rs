@@ -1,6 +1,7 @@
 //! Waiting for submitted work. wgpu runs its callbacks only while somebody polls the device.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,7 @@ pub(super) struct Waiter {
     device: wgpu::Device,
     /// To a thread that waits on behalf of futures. It starts with the first, and ends with the device.
     thread: Arc<OnceLock<Result<Sender<wgpu::SubmissionIndex>>>>,
+    waits: Arc<AtomicU64>,
 }
 
 /// A batch that has been submitted.
@@ -22,7 +24,11 @@ pub(crate) struct Submission {
 
 impl Waiter {
     pub fn new(device: wgpu::Device) -> Self {
-        Self { device, thread: Arc::default() }
+        Self { device, thread: Arc::default(), waits: Arc::default() }
+    }
+
+    pub fn waits(&self) -> u64 {
+        self.waits.load(Ordering::Relaxed)
     }
 
     pub fn watch(&self, index: wgpu::SubmissionIndex) -> Submission {
@@ -43,6 +49,7 @@ impl Waiter {
 
 impl Submission {
     pub fn wait(self) -> Result<()> {
+        self.waiter.waits.fetch_add(1, Ordering::Relaxed);
         wait(&self.waiter.device, self.index)
     }
 
@@ -52,6 +59,7 @@ impl Submission {
     }
 
     pub fn wait_in_background(self) -> Result<()> {
+        self.waiter.waits.fetch_add(1, Ordering::Relaxed);
         let thread = self.waiter.thread.get_or_init(|| self.waiter.spawn());
         thread.as_ref().map_err(Clone::clone)?.send(self.index).map_err(device_error)
     }

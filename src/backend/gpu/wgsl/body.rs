@@ -143,7 +143,8 @@ impl Body<'_> {
 /// A builtin on operands of type `ty`.
 pub(super) fn apply(builtin: Builtin, ty: Type, a: &str, b: &str) -> String {
     let template = builtin.wgsl(ty).expect("the function is valid");
-    let template = template.replace("{T}", &one(ty)).replace("{BITS}", &ty.lane().bits().to_string());
+    let template =
+        template.replace("{T}", &one(ty)).replace("{BITS}", &ty.lane().bits().to_string());
     template.replace("{a}", a).replace("{b}", b)
 }
 

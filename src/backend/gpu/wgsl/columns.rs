@@ -87,7 +87,8 @@ impl<'a> Columns<'a> {
         };
         let owns_quads = |column: &ColumnSpec, uses: &Uses| column.is_aligned && !uses.scattered;
         let shares_words = |(column, uses): (&ColumnSpec, &Uses)| {
-            !uses.updates.is_empty() || (column.written && column.ty.is_packed() && !owns_quads(column, uses))
+            !uses.updates.is_empty()
+                || (column.written && column.ty.is_packed() && !owns_quads(column, uses))
         };
         let is_float_sum = |(column, uses): (&ColumnSpec, &Uses)| {
             column.ty == Type::F32 && uses.updates.iter().all(|&u| u == Update::Apply(Builtin::Add))
@@ -225,9 +226,14 @@ impl<'a> Columns<'a> {
         if written {
             emit!(out, "fn store_{c}(i: u32, value: {}) {{ {at} {store} }}", one(ty));
         }
-        let (place, is_float) = (self.place(binding, "at"), self.kind(binding) == Kind::FloatAtomics);
+        let (place, is_float) =
+            (self.place(binding, "at"), self.kind(binding) == Kind::FloatAtomics);
         for &update in &self.uses[c].updates {
-            atomic::define(out, &atomic::Access { column: c, ty, at: &at, place: &place, is_float }, update);
+            atomic::define(
+                out,
+                &atomic::Access { column: c, ty, at: &at, place: &place, is_float },
+                update,
+            );
         }
     }
 

@@ -24,7 +24,8 @@ pub(crate) fn import(
     let wrapper = wrapper(&parse(source)?.0, &name, args, results)?;
     let (mut module, info) = parse(&format!("{source}\n{wrapper}"))?;
     rename(&mut module, &name);
-    let wgsl = naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty());
+    let wgsl =
+        naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty());
     let wgsl = wgsl.map_err(|error| error.to_string())?;
     if wgsl.contains("Barrier(") {
         return Err("a WGSL function runs for one item, and cannot have a barrier".into());
@@ -37,16 +38,19 @@ fn parse(source: &str) -> Result<(Module, ModuleInfo), String> {
     if module.global_variables.len() + module.overrides.len() + module.entry_points.len() > 0 {
         return Err("the WGSL may declare only functions, constants and types".into());
     }
-    let capabilities =
-        Capabilities::FLOAT64 | Capabilities::SHADER_INT64 | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let capabilities = Capabilities::FLOAT64
+        | Capabilities::SHADER_INT64
+        | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
     Ok((module, info.map_err(|error| error.emit_to_string(source))?))
 }
 
 /// A function of scalars that calls the one that `module`'s source ends with.
 fn wrapper(module: &Module, name: &str, args: &[Type], results: &[Type]) -> Result<String, String> {
-    let start = |&(handle, _): &(_, _)| module.functions.get_span(handle).to_range().map(|r| r.start);
-    let (_, function) = module.functions.iter().max_by_key(start).ok_or("the WGSL has no function")?;
+    let start =
+        |&(handle, _): &(_, _)| module.functions.get_span(handle).to_range().map(|r| r.start);
+    let (_, function) =
+        module.functions.iter().max_by_key(start).ok_or("the WGSL has no function")?;
     let callee = function.name.as_deref().unwrap_or_default();
 
     let (mut taken, mut given) = (Scalars::new(module), Scalars::new(module));
@@ -60,7 +64,9 @@ fn wrapper(module: &Module, name: &str, args: &[Type], results: &[Type]) -> Resu
         if found.types != expected {
             let [found, expected] =
                 [&found.types[..], expected].map(|types| list(types.iter().map(Type::to_string)));
-            return Err(format!("`{callee}` {verb} ({found}), but its Rust twin {verb} ({expected})"));
+            return Err(format!(
+                "`{callee}` {verb} ({found}), but its Rust twin {verb} ({expected})"
+            ));
         }
     }
     Ok(format!(
@@ -99,7 +105,8 @@ impl<'a> Scalars<'a> {
             }
             TypeInner::Matrix { columns, rows, scalar } => {
                 let (columns, rows) = (columns as u8, rows as u8);
-                let each = |k| self.scalar(scalar, format!("{path}[{}][{}]", k / rows, k % rows), parts);
+                let each =
+                    |k| self.scalar(scalar, format!("{path}[{}][{}]", k / rows, k % rows), parts);
                 (format!("mat{columns}x{rows}"), (0..columns * rows).map(each).collect())
             }
             TypeInner::Array { base, size: ArraySize::Constant(len), .. } => {
@@ -118,9 +125,17 @@ impl<'a> Scalars<'a> {
         Ok(format!("{constructor}({})", list(inside?)))
     }
 
-    fn scalar(&mut self, scalar: naga::Scalar, path: String, parts: &str) -> Result<String, String> {
+    fn scalar(
+        &mut self,
+        scalar: naga::Scalar,
+        path: String,
+        parts: &str,
+    ) -> Result<String, String> {
         if self.types.len() == Self::MOST {
-            return Err(format!("a WGSL function may take or return at most {} scalars", Self::MOST));
+            return Err(format!(
+                "a WGSL function may take or return at most {} scalars",
+                Self::MOST
+            ));
         }
         self.types.push(match (scalar.kind, scalar.width) {
             (ScalarKind::Uint, 8) => Type::U64,
@@ -141,7 +156,8 @@ fn rename(module: &mut Module, prefix: &str) {
     let mut count = 0;
     let mut replace = |name: &mut Option<String>| {
         // Those with two underscores are WGSL's own.
-        if let Some(name) = name.as_mut().filter(|n| !n.starts_with(prefix) && !n.starts_with("__")) {
+        if let Some(name) = name.as_mut().filter(|n| !n.starts_with(prefix) && !n.starts_with("__"))
+        {
             count += 1;
             *name = format!("{prefix}_{count}");
         }

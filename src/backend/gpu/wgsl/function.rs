@@ -73,7 +73,9 @@ impl Writer<'_> {
         emit!(out, "        let live = i + k < n;");
         self.body.statements(out, Form::Quad, &|k| self.arg(k, "[k]"));
         match (has_result, self.has_identity) {
-            (true, true) => emit!(out, "        result[k] = choose(live, {}, none);", self.result()),
+            (true, true) => {
+                emit!(out, "        result[k] = choose(live, {}, none);", self.result())
+            }
             (true, false) => emit!(out, "        result[k] = {};", self.result()),
             (false, _) => {}
         }

@@ -60,9 +60,10 @@ pub(super) fn generate(spec: &Spec) -> String {
     let has_identity = spec.functions.iter().any(|(role, _)| *role == Role::IDENTITY);
     let (mut first_column, mut foreigns) = (0, Vec::new());
     for (k, (role, function)) in spec.functions.iter().enumerate() {
-        let words = function.params.iter().scan(function_words(k), |next, ty| {
-            Some(std::mem::replace(next, *next + ty.words()))
-        });
+        let words = function
+            .params
+            .iter()
+            .scan(function_words(k), |next, ty| Some(std::mem::replace(next, *next + ty.words())));
         let columns = (first_column..).take(function.columns.len()).collect();
         let body = Body { name: role.name.into(), function, words: words.collect(), columns };
         body.define_callees(&mut out, &mut foreigns);

@@ -1,13 +1,17 @@
 //! What a user holds: a backend, and the ways to choose one.
 
+mod observe;
+
 use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
 
+pub use observe::Profiler;
+
 use crate::backend::checked::{Checked, Tolerance, Validation};
 use crate::backend::cpu::Cpu;
 use crate::backend::gpu::{self, Accept, Gpu, Tuning};
-use crate::backend::{Backend, Command, Kernel, Pending, Primitive};
+use crate::backend::{Backend, Command, Pending, Primitive};
 use crate::error::SourceLine;
 use crate::{Error, Result, Type};
 
@@ -146,16 +150,6 @@ impl Device {
     /// Submits all recorded work, and is ready when that is done. Reading a result does so too.
     pub fn finish(&self) -> Pending<()> {
         self.backend().finish()
-    }
-
-    /// Every kernel compiled so far, in order, with its IR and its WGSL.
-    pub fn kernels(&self) -> Vec<Kernel> {
-        self.backend().kernels()
-    }
-
-    /// The bytes held for arrays and reads, whether in use or kept for reuse.
-    pub fn memory(&self) -> u64 {
-        self.backend().memory()
     }
 
     /// What a checked device has found so far. Other devices give `None`.
