@@ -12,6 +12,7 @@ macro_rules! tests {
 
 mod checked;
 mod devices;
+mod elements;
 mod examples;
 mod faults;
 mod flat;
@@ -39,6 +40,9 @@ pub(crate) struct Test {
 fn main() -> ExitCode {
     let devices = Devices::open();
     let everywhere = [
+        elements::TESTS,
+        #[cfg(feature = "glam")]
+        elements::with_glam::TESTS,
         faults::TESTS,
         flat::TESTS,
         kernels::TESTS,
