@@ -24,6 +24,7 @@ pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
 pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
+pub use trace::Random;
 #[doc(hidden)]
 pub use trace::composite::__private;
 pub use trace::composite::{ComplexExpr, HostMatrix, HostVector, IntoVector, Matrix, Maybe};
