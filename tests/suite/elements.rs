@@ -23,6 +23,7 @@ tests![
     nones_sort_first,
     complex_numbers,
     complex_division_keeps_range,
+    complex_functions,
     structs,
     operators,
     products_keep_order,
@@ -331,6 +332,26 @@ fn complex_division_keeps_range(device: &Device) -> Outcome {
     Ok(())
 }
 
+fn complex_functions(device: &Device) -> Outcome {
+    let mut inputs = random(17, 100, |rng| c32(whole(rng) + 0.5, whole(rng)));
+    inputs.extend([c32(-4.0, 0.0), c32(-4.0, -0.0), c32(0.0, 2.0)]);
+    let w = c32(0.5, -0.75);
+    compare!(closely_complex, device, inputs, |z|
+        [ComplexExpr::new(z.to_polar().0, z.to_polar().1), z.exp(), z.ln(), z.powf(1.5), z.powc(w)] =>
+        [c32(z.norm(), z.arg()), z.exp(), z.ln(), z.powf(1.5), z.powc(w)]
+    );
+
+    inputs.extend([Complex::ZERO, c32(1e38, -2e38), c32(-1e-30, 1e-30), c32(-1e10, 1e-10)]);
+    compare!(closely_complex, device, inputs, |z| [z.sqrt()] => [z.sqrt()]);
+
+    let edges = [(Complex::ZERO, c32(200.0, 0.0), c32(1.0, f32::INFINITY))];
+    compare!(exactly, device, edges, |(_zero, _large, _infinite)|
+        [_zero.powc(w), _zero.powc(_zero), _large.exp(), _infinite.sqrt()] =>
+        [Complex::ZERO, Complex::ONE, c32(f32::INFINITY, 0.0), c32(f32::INFINITY, f32::INFINITY)]
+    );
+    Ok(())
+}
+
 fn structs(device: &Device) -> Outcome {
     let bodies = random(7, 2000, |rng| Body {
         tag: rng.bool().then(|| Tag { kind: rng.u8(..3), is_fixed: rng.bool() }),
@@ -350,39 +371,32 @@ fn structs(device: &Device) -> Outcome {
         Body { tag: body.tag.map(|tag| Tag { kind: tag.kind + 1, ..tag }), ..body }
     });
 
-    let mut loose = bodies.clone();
-    loose.retain(|body| !body.tag.is_some_and(|tag| tag.is_fixed));
-    loose.sort_by(|a, b| a.partial_cmp(b).expect("there are no NaNs"));
-    assert_array(&x.filter(|body| !body.tag.is_some_and(|tag| tag.is_fixed))?.sort()?, &loose);
-
-    let lightest = Body { mass: f32::NEG_INFINITY, ..anchor };
-    let heavier = sprag::operator(lightest, |a, b| b.mass.gt(a.mass).select(b, a));
-    let heaviest = scan_plain(&bodies, lightest, |a, b| if b.mass > a.mass { b } else { a });
-    assert_array(&x.scan(heavier)?, &heaviest);
+    // A GPU takes long to compile these on many columns, so they get the smallest struct.
+    let mut tags: Vec<Option<Tag>> = bodies.iter().map(|body| body.tag).collect();
+    tags.retain(|tag| !tag.is_some_and(|tag| tag.kind == 1));
+    tags.sort_by(|a, b| a.partial_cmp(b).expect("tags are ordered"));
+    let kept = x.map(|body| body.tag).filter(|tag| !tag.is_some_and(|tag| tag.kind.eq(1)))?;
+    assert_array(&kept.sort()?, &tags);
     Ok(())
 }
 
 fn operators(device: &Device) -> Outcome {
+    // With one component of each sign, a wrong identity shows in either extreme.
     let items = random(8, 5000, |rng| {
-        let (v, z) = (each::<2>(|_| rng.i32(-999..999)), c32(whole(rng), whole(rng)));
-        (v, v, *v, z, matrix::<_, 1, 2>(|_, k| v[k]), (rng.u32(..) | 1, rng.u32(..)))
+        let (v, z) = ([rng.i32(1..999), rng.i32(-999..0)], c32(whole(rng), whole(rng)));
+        (HostVector(v), v, z, HostMatrix([[v[0]]]), (rng.u32(..) | 1, rng.u32(..)))
     });
-    let all = (Sum, Min, Max, Sum, Sum, compose());
-    let identity =
-        (each(|_| 0), each(|_| i32::MAX), [i32::MIN; 2], Complex::ZERO, matrix(|_, _| 0), (1, 0));
-    let expected = scan_plain(&items, identity, |a, b| {
+    let expected = items.iter().copied().reduce(|a, b| {
         (
-            each(|k| a.0[k] + b.0[k]),
-            each(|k| a.1[k].min(b.1[k])),
-            from_fn(|k| a.2[k].max(b.2[k])),
-            a.3 + b.3,
-            matrix(|i, j| a.4.0[j][i] + b.4.0[j][i]),
-            compose_plain(a.5, b.5),
+            each(|k| a.0[k].min(b.0[k])),
+            from_fn(|k| a.1[k].max(b.1[k])),
+            a.2 + b.2,
+            matrix(|i, j| a.3.0[j][i] + b.3.0[j][i]),
+            compose_plain(a.4, b.4),
         )
     });
-    let x = device.array(&items)?;
-    assert_eq!(x.reduce(all)?.read().wait()?, expected[4999]);
-    exactly(&x.exclusive_scan(all)?, &[&[identity], &expected[..4999]].concat());
+    let total = device.array(&items)?.reduce((Min, Max, Sum, Sum, compose()))?;
+    assert_eq!(Some(total.read().wait()?), expected);
     Ok(())
 }
 

@@ -94,6 +94,66 @@ impl<T: Float> ComplexExpr<T> {
     }
 }
 
+/// Where a function has a branch cut, it is the negative real axis, and the sign of a zero
+/// imaginary part picks the side.
+impl<T: Float> ComplexExpr<T> {
+    /// The absolute value. It overflows only if the result does.
+    pub fn norm(self) -> Expr<T> {
+        self.re.hypot(self.im)
+    }
+
+    /// The angle from the positive real axis, from -π to π.
+    pub fn arg(self) -> Expr<T> {
+        self.im.atan2(self.re)
+    }
+
+    /// The [`norm`](Self::norm) and the [`arg`](Self::arg).
+    pub fn to_polar(self) -> (Expr<T>, Expr<T>) {
+        (self.norm(), self.arg())
+    }
+
+    /// The number at this distance from zero, and at this angle.
+    pub fn from_polar(norm: impl IntoExpr<T>, arg: impl IntoExpr<T>) -> Self {
+        let (norm, (sin, cos)) = (norm.into_expr(), arg.into_expr().sin_cos());
+        // A real number stays real when its norm overflows.
+        Self::new(norm * cos, sin.eq(lit(T::ZERO)).select(sin, norm * sin))
+    }
+
+    /// `e` to this power.
+    pub fn exp(self) -> Self {
+        Self::from_polar(self.re.exp(), self.im)
+    }
+
+    /// The principal natural logarithm.
+    pub fn ln(self) -> Self {
+        Self::new(self.norm().ln(), self.arg())
+    }
+
+    /// The square root whose real part is not negative.
+    pub fn sqrt(self) -> Self {
+        let (zero, halved) = (lit(T::ZERO), self * lit(T::from_f64(0.5)));
+        // The smaller part comes from a quotient, since the difference that equals it cancels.
+        let larger = (halved.norm() + halved.re.abs()).sqrt();
+        let is_extreme = self.im.eq(zero) | self.im.is_infinite();
+        let smaller = is_extreme.select(self.im, halved.im / larger).abs();
+        let (re, im) = self.re.lt(zero).select((smaller, larger), (larger, smaller));
+        Self::new(re, im.copysign(self.im))
+    }
+
+    /// This to a real power.
+    pub fn powf(self, exponent: impl IntoExpr<T>) -> Self {
+        let exponent = exponent.into_expr();
+        Self::from_polar(self.norm().powf(exponent), self.arg() * exponent)
+    }
+
+    /// This to a complex power. For a base of zero, only the exponent's real part counts.
+    pub fn powc(self, exponent: impl IntoExpr<Complex<T>>) -> Self {
+        let (exponent, zero) = (exponent.into_expr(), lit(T::ZERO));
+        let of_zero = Self::new(zero.powf(exponent.re), zero);
+        self.norm().eq(zero).select(of_zero, (exponent * self.ln()).exp())
+    }
+}
+
 impl<T: Float> Traced for ComplexExpr<T> {
     fn visit(&mut self, visitor: &mut Visitor<'_>) {
         self.re.visit(visitor);
