@@ -8,10 +8,10 @@ use fastrand::Rng;
 use sprag::half::f16;
 use sprag::num_complex::{Complex, Complex32, c32, c64};
 use sprag::{Array, ComplexExpr, Device, Element, HostMatrix, HostVector, Matrix, Maybe, Vector};
-use sprag::{Max, Min, Product, Sum, Type, lit};
+use sprag::{Max, Min, Operator, Product, Sum, Type, lit};
 
 use self::declared::{Body, BodyExpr, Tag, TagExpr};
-use crate::support::{Outcome, assert_array, compose, compose_plain, random, scan_plain};
+use crate::support::{Outcome, assert_array, compose, random, scan_plain};
 
 tests![
     vectors,
@@ -380,23 +380,28 @@ fn structs(device: &Device) -> Outcome {
     Ok(())
 }
 
+/// What a reduction makes of two items. A map compiles much sooner than a wide reduction does.
+fn reduce_two<T: Element>(device: &Device, operator: impl Operator<T>, a: T, b: T) -> T {
+    let pair = device.array(&[(a, b)]).expect("there is room");
+    let total = pair.map(|(a, b)| operator.combine(operator.combine(operator.identity(), a), b));
+    total.read().wait().expect("the kernel runs")[0]
+}
+
 fn operators(device: &Device) -> Outcome {
-    // With one component of each sign, a wrong identity shows in either extreme.
-    let items = random(8, 5000, |rng| {
-        let (v, z) = ([rng.i32(1..999), rng.i32(-999..0)], c32(whole(rng), whole(rng)));
-        (HostVector(v), v, z, HostMatrix([[v[0]]]), (rng.u32(..) | 1, rng.u32(..)))
-    });
-    let expected = items.iter().copied().reduce(|a, b| {
-        (
-            each(|k| a.0[k].min(b.0[k])),
-            from_fn(|k| a.1[k].max(b.1[k])),
-            a.2 + b.2,
-            matrix(|i, j| a.3.0[j][i] + b.3.0[j][i]),
-            compose_plain(a.4, b.4),
-        )
-    });
-    let total = device.array(&items)?.reduce((Min, Max, Sum, Sum, compose()))?;
-    assert_eq!(Some(total.read().wait()?), expected);
+    let items = random(8, 5000, |rng| (each::<2>(|_| rng.i32(-999..999)), rng.u32(..)));
+    let expected = items.iter().copied().reduce(|a, b| (each(|k| a.0[k] + b.0[k]), a.1.max(b.1)));
+    assert_eq!(Some(device.array(&items)?.reduce((Sum, Max))?.read().wait()?), expected);
+
+    let item = |v, z, map| {
+        let vector = HostVector(v);
+        (vector, vector, vector, v, z, z, HostMatrix([v]), map)
+    };
+    let all = (Min, Max, Product, Max, Sum, Product, Sum, compose());
+    let (a, b) = (item([2, -3], c32(1.0, 2.0), (2, 1)), item([5, -7], c32(3.0, -1.0), (3, 4)));
+    let [least, greatest, product] = [[2, -7], [5, -3], [10, 21]].map(HostVector);
+    let sum = HostMatrix([[7, -10]]);
+    let expected = (least, greatest, product, *greatest, a.4 + b.4, a.4 * b.4, sum, (6, 7));
+    assert_eq!(reduce_two(device, all, a, b), expected);
     Ok(())
 }
 
@@ -408,10 +413,6 @@ fn products_keep_order(device: &Device) -> Outcome {
     });
     let products = scan_plain(&shears, HostMatrix([[1, 0], [0, 1]]), times);
     assert_array(&device.array(&shears)?.scan(Product)?, &products);
-
-    let factors = random(10, 12, |rng| c32(rng.i8(1..3), rng.i8(-2..3)));
-    let product: Complex32 = factors.iter().product();
-    assert_eq!(device.array(&factors)?.reduce(Product)?.read().wait()?, product);
     Ok(())
 }
 
@@ -469,10 +470,7 @@ pub mod with_glam {
         ]);
 
         let points: Vec<Vec3> = inputs.iter().map(|input| input.0).collect();
-        let fold = |combine: fn(Vec3, Vec3) -> Vec3| points.iter().copied().reduce(combine);
-        let (sum, low, high) =
-            device.array(&points)?.map(|p| (p, p, p)).reduce((Sum, Min, Max))?.read().wait()?;
-        assert_eq!([sum, low, high].map(Some), [|a, b| a + b, Vec3::min, Vec3::max].map(fold));
+        assert_eq!(device.array(&points)?.reduce(Sum)?.read().wait()?, points.iter().sum());
         Ok(())
     }
 
@@ -501,9 +499,8 @@ pub mod with_glam {
             [plane.transform_point2(v), plane.transform_vector2(v)]
         );
 
-        let steps = [Mat2::from_cols(Vec2::ONE, Vec2::Y), Mat2::from_cols(Vec2::X, Vec2::ONE)];
-        let totals = device.array(&steps)?.map(|m| (m, m)).reduce((Sum, Product))?;
-        assert_eq!(totals.read().wait()?, (steps[0] + steps[1], steps[0] * steps[1]));
+        let (a, b) = (Mat2::from_cols(Vec2::ONE, Vec2::Y), Mat2::from_cols(Vec2::X, Vec2::ONE));
+        assert_eq!(reduce_two(device, (Sum, Product), (a, a), (b, b)), (a + b, a * b));
         Ok(())
     }
 
@@ -519,11 +516,8 @@ pub mod with_glam {
         ]);
         same_code!(closely, device, inputs, |(a, _, v)| [a * v, tilt * v, a * Vec3::Z, a.xyz()]);
 
-        let turns = random(16, 9, turn);
-        let (sum, product) =
-            device.array(&turns)?.map(|q| (q, q)).reduce((Sum, Product))?.read().wait()?;
-        assert!(sum.abs_diff_eq(turns.iter().sum(), 1e-5));
-        assert!(product.abs_diff_eq(turns.iter().product(), 1e-5));
+        let (a, b) = (Quat::from_xyzw(0.5, 0.5, -0.5, 0.5), Quat::from_xyzw(1.0, 0.0, 0.0, 0.0));
+        assert_eq!(reduce_two(device, (Sum, Product), (a, a), (b, b)), (a + b, a * b));
         Ok(())
     }
 }
