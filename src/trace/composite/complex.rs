@@ -142,8 +142,8 @@ impl<T: Float> ComplexExpr<T> {
 
     /// This to a real power.
     pub fn powf(self, exponent: impl IntoExpr<T>) -> Self {
-        let exponent = exponent.into_expr();
-        Self::from_polar(self.norm().powf(exponent), self.arg() * exponent)
+        let (exponent, (norm, arg)) = (exponent.into_expr(), self.to_polar());
+        Self::from_polar(norm.powf(exponent), arg * exponent)
     }
 
     /// This to a complex power. For a base of zero, only the exponent's real part counts.
