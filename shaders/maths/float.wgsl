@@ -61,12 +61,6 @@ fn negated_if_FLOAT(is_negated: bool, x: FLOAT) -> FLOAT {
     return bitcast<FLOAT>(bitcast<BITS>(x) ^ (BITS(u32(is_negated)) << (WIDTH - 1u)));
 }
 
-// WGSL rounds halves to even, and Rust away from zero.
-fn round_FLOAT(x: FLOAT) -> FLOAT {
-    let whole = trunc(abs(x));
-    return with_sign_FLOAT(select(whole, whole + 1.0, abs(x) - whole >= 0.5), x);
-}
-
 // Exact, by long division of the mantissas. WGSL's `%` rounds the quotient.
 fn rem_FLOAT(a: FLOAT, b: FLOAT) -> FLOAT {
     let bits = vec2(magnitude_FLOAT(a), magnitude_FLOAT(b));

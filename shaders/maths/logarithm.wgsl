@@ -61,7 +61,7 @@ fn ln_1p_FLOAT(x: FLOAT) -> FLOAT {
 // ln(1 + excess), or for a large `x`, whose square might overflow, ln(2 x).
 fn area_FLOAT(x: FLOAT, excess: FLOAT) -> FLOAT {
     let is_large = x > 0x1p28;
-    let logarithm = ln_1p_FLOAT(select(excess, x, is_large));
+    let logarithm = ln_1p_FLOAT(select(excess, x - 1.0, is_large));
     return select(logarithm, logarithm + LN_2, is_large);
 }
 

@@ -32,8 +32,8 @@ fn powf_FLOAT(x: FLOAT, y: FLOAT) -> FLOAT {
     let is_ordinary = is_finite_FLOAT(x) & (magnitude_FLOAT(x) != BITS(0u));
     let size = select(extreme, scaled_exp_FLOAT(logarithm.x, logarithm.y, 0), is_ordinary);
 
-    let is_whole = trunc(y) == y;
-    let is_odd = is_whole & (trunc(0.5 * y) != 0.5 * y);
+    let is_whole = trunc_FLOAT(y) == y;
+    let is_odd = is_whole & !is_even_FLOAT(y);
     let is_real = ordered_FLOAT(x, y) & (is_whole | !is_sign_negative_FLOAT(x) | !is_ordinary);
     let power = nan_unless_FLOAT(is_real, select(size, with_sign_FLOAT(size, x), is_odd));
     return select(power, 1.0, (magnitude_FLOAT(y) == BITS(0u)) | ((x == 1.0) & !is_nan_FLOAT(x)));

@@ -6,34 +6,48 @@ const PI = 3.141592653589793;
 // pi / 4 as a part so short that its small multiples are exact, and the rest.
 const EIGHTH_TURN_PARTS = vec2(0x1.92p-1, 2.4191339744830963e-4);
 
-// Four words of the bits of 1 / (2 pi), which follow a word of zeros.
-fn turns_per_radian_f32(first: u32) -> vec4<u32> {
-    var words = array(
-        0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau,
-    );
-    return vec4(words[first], words[first + 1u], words[first + 2u], words[first + 3u]);
+// The bits of 1 / (2 pi), after a word of zeros.
+const TURNS_PER_RADIAN_f32 = array(
+    0x00000000u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u,
+    0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau,
+);
+
+const TURNS_PER_RADIAN_f64 = array(
+    0x0000000000000000lu, 0x28be60db9391054alu, 0x7f09d5f47d4d3770lu, 0x36d8a5664f10e410lu,
+    0x7f9458eaf7aef158lu, 0x6dc91b8e909374b8lu, 0x01924bba82746487lu, 0x3f877ac72c4a69cflu,
+    0xba208d7d4baed121lu, 0x3a671c09ad17df90lu, 0x4e64758e60d4ce7dlu, 0x272117e2ef7e4a0elu,
+    0xc7fe25fff7816603lu, 0xfbcbc462d6829b47lu, 0xdb4d9fb3c9f2c26dlu, 0xd3d18fd9a797fa8blu,
+    0x5d49eeb1faf97c5elu, 0xcf41ce7de294a4balu, 0x9afed7ec47e35742lu, 0x1580cc11bf1edaealu,
+);
+
+// Four of those words. Indexing at run time would copy the table to memory at each call.
+fn turn_words_f32(first: u32) -> vec4<u32> {
+    const ALL = TURNS_PER_RADIAN_f32;
+    var words = vec4(ALL[0], ALL[1], ALL[2], ALL[3]);
+    for (var k = 0u; k < 4u; k++) { // unrolled
+        words = select(words, vec4(words.yzw, ALL[k + 4u]), k < first);
+    }
+    return words;
 }
 
-fn turns_per_radian_f64(first: u32) -> vec4<u64> {
-    var words = array(
-        0x0000000000000000lu, 0x28be60db9391054alu, 0x7f09d5f47d4d3770lu, 0x36d8a5664f10e410lu,
-        0x7f9458eaf7aef158lu, 0x6dc91b8e909374b8lu, 0x01924bba82746487lu, 0x3f877ac72c4a69cflu,
-        0xba208d7d4baed121lu, 0x3a671c09ad17df90lu, 0x4e64758e60d4ce7dlu, 0x272117e2ef7e4a0elu,
-        0xc7fe25fff7816603lu, 0xfbcbc462d6829b47lu, 0xdb4d9fb3c9f2c26dlu, 0xd3d18fd9a797fa8blu,
-        0x5d49eeb1faf97c5elu, 0xcf41ce7de294a4balu, 0x9afed7ec47e35742lu, 0x1580cc11bf1edaealu,
-    );
-    return vec4(words[first], words[first + 1u], words[first + 2u], words[first + 3u]);
+fn turn_words_f64(first: u32) -> vec4<u64> {
+    const ALL = TURNS_PER_RADIAN_f64;
+    var words = vec4(ALL[0], ALL[1], ALL[2], ALL[3]);
+    for (var k = 0u; k < 16u; k++) { // unrolled
+        words = select(words, vec4(words.yzw, ALL[k + 4u]), k < first);
+    }
+    return words;
 }
 
 // The fraction of a turn in |x| radians, as a high and a low word. |x| must be at least a half.
 fn turn_FLOAT(x: FLOAT) -> vec2<BITS> {
     let bits = magnitude_FLOAT(x);
-    let mantissa = (bits & ~(~BITS(0u) << MANTISSA)) | (BITS(1u) << MANTISSA);
-    // The bits before these give whole turns. Only a huge angle has to index the table.
+    let mantissa = (bits & ((BITS(1u) << MANTISSA) - BITS(1u))) | (BITS(1u) << MANTISSA);
+    // The bits before these give whole turns. Only a huge angle skips a whole word.
     let skip = u32(bits >> MANTISSA) + WIDTH - MANTISSA - u32(BIAS);
-    var words = turns_per_radian_FLOAT(0u);
+    var words = turn_words_FLOAT(0u);
     if skip >= WIDTH {
-        words = turns_per_radian_FLOAT(skip / WIDTH);
+        words = turn_words_FLOAT(skip / WIDTH);
     }
     let shift = vec3(skip % WIDTH);
     let window = (words.xyz << shift) | (words.yzw >> vec3(1u) >> (WIDTH - 1u - shift));

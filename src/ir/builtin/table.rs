@@ -141,11 +141,11 @@ builtins! {
     IsNan: Predicate { [F32 F64] "is_nan_{T}({a})", |a, _| u32::from(a.is_nan()); }
     IsFinite: Predicate { [F32 F64] "is_finite_{T}({a})", |a, _| u32::from(a.is_finite()); }
 
-    Floor: Unary { [F32 F64] "with_sign_{T}(floor({a}), {a})", |a, _| a.floor(); }
-    Ceil: Unary { [F32 F64] "with_sign_{T}(ceil({a}), {a})", |a, _| a.ceil(); }
-    Trunc: Unary { [F32 F64] "with_sign_{T}(trunc({a}), {a})", |a, _| a.trunc(); }
+    Floor: Unary { [F32 F64] "floor_{T}({a})", |a, _| a.floor(); }
+    Ceil: Unary { [F32 F64] "ceil_{T}({a})", |a, _| a.ceil(); }
+    Trunc: Unary { [F32 F64] "trunc_{T}({a})", |a, _| a.trunc(); }
     Round: Unary { [F32 F64] "round_{T}({a})", |a, _| a.round(); }
-    RoundTiesEven: Unary { [F32 F64] "with_sign_{T}(round({a}), {a})", |a, _| a.round_ties_even(); }
+    RoundTiesEven: Unary { [F32 F64] "round_ties_even_{T}({a})", |a, _| a.round_ties_even(); }
     Copysign: Binary { [F32 F64] "with_sign_{T}({a}, {b})", |a, b| a.copysign(b); }
     Midpoint: Binary, Approximate { [F32 F64] "midpoint_{T}({a}, {b})", |a, b| a.midpoint(b); }
 

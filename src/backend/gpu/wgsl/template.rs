@@ -21,7 +21,8 @@ static MATHS: LazyLock<FxHashMap<String, String>> = LazyLock::new(|| {
         "maths/power",
         "maths/precision",
         "maths/series",
-        "maths/trigonometry"
+        "maths/trigonometry",
+        "maths/whole"
     );
     let sources = sources.map(|source| source.replace('\r', ""));
     let items = sources.iter().flat_map(|source| items(source)).flat_map(instances);
