@@ -19,12 +19,12 @@ pub(super) fn words(types: &[Type]) -> u32 {
 
 /// How many items a thread can have written out for these functions.
 pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
-    UNROLL_BUDGET
-        / closures
-            .into_iter()
-            .map(|closure| closure.function.insts.len() as u32)
-            .sum::<u32>()
-            .max(1)
+    let weight = |inst: &Inst| match (inst.op, inst.ty) {
+        (Op::Apply(builtin), Some(ty)) => builtin.weight(ty),
+        _ => 1,
+    };
+    let insts = closures.into_iter().flat_map(|closure| &closure.function.insts);
+    UNROLL_BUDGET / insts.map(weight).sum::<u32>().max(1)
 }
 
 /// An upper bound on the size of an element in workgroup memory, with its padding.

@@ -55,6 +55,16 @@ impl Builtin {
         }
     }
 
+    /// Roughly how many instructions its WGSL amounts to.
+    pub fn weight(self, ty: Type) -> u32 {
+        match (self, self.accuracy()) {
+            (Self::Exp, _) if !ty.is_wide() => 1,
+            (Self::Pow, _) | (_, Accuracy::Approximate) => 64,
+            (_, Accuracy::Periodic) => 128,
+            _ => 1,
+        }
+    }
+
     /// Whether its result on narrow types needs no wrapping or rounding.
     pub fn stays_in_range(self) -> bool {
         matches!(self.signature(), Signature::Predicate | Signature::Comparison)
