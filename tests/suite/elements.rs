@@ -33,8 +33,6 @@ tests![
 #[deny(warnings, missing_docs)]
 #[no_implicit_prelude]
 pub mod declared {
-    //! A user's own structs.
-
     ::sprag::element! {
         /// Fields that are packed.
         #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]

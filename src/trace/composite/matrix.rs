@@ -30,8 +30,8 @@ impl<T: Copy, const R: usize, const C: usize> HostMatrix<T, R, C> {
     }
 }
 
-/// `R` rows by `C` columns of numbers in a kernel: the traced twin of a [`HostMatrix`], or of one of
-/// glam's matrices, as its [family](super::family) says. Like those and WGSL's, it is column-major.
+/// `R` rows by `C` columns of numbers in a kernel: the traced twin of a [`HostMatrix`], or of one
+/// of glam's matrices, as its [family](super::family) says. It is column-major, as in WGSL.
 ///
 /// `*` multiplies it by a matrix, a column [`Vector`] or a scalar, `/` divides it by a scalar, and
 /// `+` and `-` take a matrix. Either side may be plain. `m[(row, column)]` is an entry.
@@ -178,8 +178,8 @@ fn without(indices: &[usize], position: usize) -> Vec<usize> {
 }
 
 impl<T: Float, const N: usize, F: Family> Matrix<T, N, N, F> {
-    /// The inverse, by cofactors. It has infinities or NaNs if the determinant is zero, and does not
-    /// compile for over four rows.
+    /// The inverse, by cofactors. It has infinities or NaNs if the determinant is zero, and does
+    /// not compile for over four rows.
     pub fn inverse(self) -> Self {
         let all: [usize; N] = from_fn(|k| k);
         let adjugate = Self::from_fn(|row, col| {

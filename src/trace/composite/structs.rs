@@ -2,7 +2,7 @@
 
 /// Declares a struct that arrays can hold, and after the `/`, names its traced twin.
 ///
-/// The twin has the same fields with the same visibility, each as its [`Element::Expr`](crate::Element::Expr).
+/// The twin has the same fields with the same visibility, each in its traced form.
 /// Attributes and docs go on the struct itself, which must be `Clone`, `Copy` and `Debug`. A field
 /// can be any element, and is stored in columns of its own. A sort compares the fields in order.
 ///
@@ -19,8 +19,10 @@
 /// }
 ///
 /// # let device = sprag::Device::auto()?;
-/// let particles = device.array(&[Particle { position: HostVector([1.0, 2.0]), speed: Some(3.0) }])?;
-/// let moved = particles.map(|p| ParticleExpr { position: p.position + p.speed.unwrap_or(0.0), ..p });
+/// let particle = Particle { position: HostVector([1.0, 2.0]), speed: Some(3.0) };
+/// let moved = device.array(&[particle])?.map(|p| {
+///     ParticleExpr { position: p.position + p.speed.unwrap_or(0.0), ..p }
+/// });
 /// assert_eq!(moved.read().wait()?[0].position, HostVector([4.0, 5.0]));
 /// # Ok::<(), sprag::Error>(())
 /// ```

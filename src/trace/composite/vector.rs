@@ -48,8 +48,8 @@ impl<T, const N: usize> DerefMut for HostVector<T, N> {
     }
 }
 
-/// `N` numbers in a kernel: the traced twin of a [`HostVector`], or of one of glam's vectors, as its
-/// [family](super::family) says.
+/// `N` numbers in a kernel: the traced twin of a [`HostVector`], or of one of glam's vectors, as
+/// its [family](super::family) says.
 ///
 /// `+`, `-`, `*`, `/` and `%` work on each component, with a vector or a scalar on either side,
 /// traced or plain. [`Sum`](crate::Sum), [`Product`](crate::Product), [`Min`](crate::Min) and
