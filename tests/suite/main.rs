@@ -15,6 +15,7 @@ mod calls;
 mod checked;
 mod control;
 mod devices;
+mod elements;
 mod examples;
 mod faults;
 mod flat;
@@ -48,6 +49,9 @@ pub(crate) struct Test {
 fn main() -> ExitCode {
     let devices = Devices::open();
     let everywhere = [
+        elements::TESTS,
+        #[cfg(feature = "glam")]
+        elements::with_glam::TESTS,
         faults::TESTS,
         algorithms::TESTS,
         calls::TESTS,

@@ -3,7 +3,7 @@
 use super::wgsl::native_atomic;
 use super::{Gpu, Shape};
 use crate::backend::Closure;
-use crate::ir::{Builtin, Function, Op, Type};
+use crate::ir::{Builtin, Function, Inst, Op, Type};
 use crate::{Error, Result};
 
 /// About the most IR instructions that a skeleton writes out. Longer kernels take fewer items at a
@@ -19,16 +19,25 @@ pub(super) fn words(types: &[Type]) -> u32 {
 
 /// How many items a thread can have written out for these functions.
 pub(super) fn unroll_limit<'a>(closures: impl IntoIterator<Item = &'a Closure>) -> u32 {
-    let size = |closure: &Closure| match is_heavy(&closure.function) {
-        true => UNROLL_BUDGET,
-        false => closure.function.insts.len() as u32,
-    };
-    UNROLL_BUDGET / closures.into_iter().map(size).sum::<u32>().max(1)
+    let weights = closures.into_iter().map(|closure| weight(&closure.function));
+    UNROLL_BUDGET / weights.fold(0, u32::saturating_add).max(1)
 }
 
-/// Whether a function does so much for an item that it is not worth writing out for several.
+/// Whether a function does so much for an item that it is not worth writing out for a quad.
 pub(super) fn is_heavy(function: &Function) -> bool {
-    function.uses(Op::Loop) || function.callees.iter().any(|callee| callee.function().is_some())
+    weight(function) > UNROLL_BUDGET / 4
+}
+
+/// Roughly what it costs a driver to compile a function, in instructions.
+fn weight(function: &Function) -> u32 {
+    let weight = |inst: &Inst| match (inst.op, inst.ty) {
+        (Op::Apply(builtin), Some(ty)) => builtin.weight(ty),
+        (Op::Loop, _) => UNROLL_BUDGET,
+        (Op::Call(callee), _) => function.callees[callee].function().map_or(64, |_| UNROLL_BUDGET),
+        (op, _) if op.column().is_some() => 8,
+        _ => 1,
+    };
+    function.insts.iter().map(weight).fold(0, u32::saturating_add)
 }
 
 /// Whether a function's WGSL may loop.

@@ -2,8 +2,8 @@
 //!
 //! The form for a quad takes its first index `i` and the count `n`, which is above zero. It makes
 //! each stream one access. For an item past the count it repeats an earlier one, without that
-//! item's effects, and returns the identity, if there is one, in its place. A function that loops
-//! or calls skips such items instead.
+//! item's effects, and returns the identity, if there is one, in its place. A long function is not
+//! written out four times, and skips such items instead.
 
 use super::body::{Body, Form};
 use super::scalar::four;
