@@ -29,6 +29,11 @@ fn is_infinite_FLOAT(x: FLOAT) -> bool {
     return magnitude_FLOAT(x) == (~BITS(0u) >> 1u >> MANTISSA << MANTISSA);
 }
 
+// Finite, and not zero.
+fn is_ordinary_FLOAT(x: FLOAT) -> bool {
+    return is_finite_FLOAT(x) & (magnitude_FLOAT(x) != BITS(0u));
+}
+
 fn is_sign_negative_FLOAT(x: FLOAT) -> bool {
     return bitcast<BITS>(x) != magnitude_FLOAT(x);
 }

@@ -29,19 +29,19 @@ fn powf_FLOAT(x: FLOAT, y: FLOAT) -> FLOAT {
     let exponent = pair_FLOAT(clamp(y, -0x1p64, 0x1p64), 0.0);
     let logarithm = pair_product_FLOAT(exponent, ln_pair_FLOAT(x));
     let extreme = select(0.0, infinity_FLOAT(), is_finite_FLOAT(x) == is_sign_negative_FLOAT(y));
-    let is_ordinary = is_finite_FLOAT(x) & (magnitude_FLOAT(x) != BITS(0u));
-    let size = select(extreme, scaled_exp_FLOAT(logarithm.x, logarithm.y, 0), is_ordinary);
+    let size = select(extreme, scaled_exp_FLOAT(logarithm.x, logarithm.y, 0), is_ordinary_FLOAT(x));
 
-    let is_whole = trunc_FLOAT(y) == y;
+    let is_whole = magnitude_FLOAT(trunc_FLOAT(y)) == magnitude_FLOAT(y);
     let is_odd = is_whole & !is_even_FLOAT(y);
-    let is_real = ordered_FLOAT(x, y) & (is_whole | !is_sign_negative_FLOAT(x) | !is_ordinary);
+    let is_complex = is_sign_negative_FLOAT(x) & is_ordinary_FLOAT(x) & !is_whole;
+    let is_real = ordered_FLOAT(x, y) & !is_complex;
     let power = nan_unless_FLOAT(is_real, select(size, with_sign_FLOAT(size, x), is_odd));
     return select(power, 1.0, (magnitude_FLOAT(y) == BITS(0u)) | ((x == 1.0) & !is_nan_FLOAT(x)));
 }
 
 // WGSL's is for positive, finite numbers only.
 fn sqrt_FLOAT(x: FLOAT) -> FLOAT {
-    let root = select(x, sqrt(x), is_finite_FLOAT(x) & (x > 0.0));
+    let root = select(x, sqrt(x), is_ordinary_FLOAT(x));
     return select(root, nan_FLOAT(), x < 0.0);
 }
 
@@ -55,7 +55,7 @@ fn cbrt_FLOAT(x: FLOAT) -> FLOAT {
     let d = settled_FLOAT(m - cube) / cube;
     let series = d * (1.0 / 3.0 + d * (-1.0 / 9.0 + d * (5.0 / 81.0 - d * (10.0 / 243.0))));
     let root = settled_FLOAT(guess + settled_FLOAT(guess * series)) * two_to_FLOAT(n);
-    return select(x, with_sign_FLOAT(root, x), is_finite_FLOAT(x) & (magnitude_FLOAT(x) != BITS(0u)));
+    return select(x, with_sign_FLOAT(root, x), is_ordinary_FLOAT(x));
 }
 
 fn hypot_FLOAT(a: FLOAT, b: FLOAT) -> FLOAT {

@@ -73,8 +73,9 @@ fn sin_cos_FLOAT(x: FLOAT) -> vec2<FLOAT> {
     let sine = r + settled_FLOAT(r * t * sin_tail_FLOAT(t));
     let cosine = 1.0 + settled_FLOAT(t * (t * cos_tail_FLOAT(t) - 0.5));
     let sizes = select(vec2(sine, cosine), vec2(cosine, sine), (quarters & 1u) != 0u);
-    let flips = vec2(((quarters & 2u) != 0u) != is_sign_negative_FLOAT(x), ((quarters + 1u) & 2u) != 0u);
-    return vec2(negated_if_FLOAT(flips.x, sizes.x), negated_if_FLOAT(flips.y, sizes.y));
+    let is_below = ((quarters & 2u) != 0u) != is_sign_negative_FLOAT(x);
+    let is_left = ((quarters + 1u) & 2u) != 0u;
+    return vec2(negated_if_FLOAT(is_below, sizes.x), negated_if_FLOAT(is_left, sizes.y));
 }
 
 fn sin_FLOAT(x: FLOAT) -> FLOAT {
@@ -97,14 +98,18 @@ fn atan2_FLOAT(y: FLOAT, x: FLOAT) -> FLOAT {
     let infinite = vec2(is_infinite_FLOAT(x), is_infinite_FLOAT(y));
     let sides = select(finite, select(vec2(FLOAT(0.0)), vec2(1.0), infinite), any(infinite));
     let short = min(sides.x, sides.y);
+    // At the origin, the floor makes the angle zero.
     let long = max(max(sides.x, sides.y), 1e-30);
 
     let is_diagonal = short > 0.41421356 * long;
-    let r = settled_FLOAT(select(short, short - long, is_diagonal) / select(long, short + long, is_diagonal));
-    var angle = vec2(FLOAT(u32(is_diagonal)), r + settled_FLOAT(r * r * r * atan_tail_FLOAT(r * r)));
+    let turned = select(vec2(long, short), vec2(short + long, short - long), is_diagonal);
+    let r = settled_FLOAT(turned.y / turned.x);
+    let t = r * r;
+    var angle = vec2(FLOAT(u32(is_diagonal)), r + settled_FLOAT(r * t * atan_tail_FLOAT(t)));
     angle = select(angle, vec2(2.0 - angle.x, -angle.y), sides.y > sides.x);
     angle = select(angle, vec2(4.0 - angle.x, -angle.y), is_sign_negative_FLOAT(x));
-    let size = angle.x * EIGHTH_TURN_PARTS.x + settled_FLOAT(angle.x * EIGHTH_TURN_PARTS.y + angle.y);
+    let eighths = angle.x * EIGHTH_TURN_PARTS;
+    let size = eighths.x + settled_FLOAT(eighths.y + angle.y);
     return nan_unless_FLOAT(ordered_FLOAT(x, y), with_sign_FLOAT(size, y));
 }
 

@@ -133,7 +133,11 @@ impl Random {
     /// A random `u32` or `u64`. Its high bits are drawn first.
     fn word<U: Integer>(&mut self) -> Expr<U> {
         let first = self.bits().cast::<U>();
-        if U::TYPE.is_wide() { first.wrapping_shl(lit(32)) | self.bits().cast::<U>() } else { first }
+        if U::TYPE.is_wide() {
+            first.wrapping_shl(lit(32)) | self.bits().cast::<U>()
+        } else {
+            first
+        }
     }
 
     /// The whole part of `count` times a random fraction of two words.

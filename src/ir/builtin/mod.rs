@@ -1,4 +1,4 @@
-//! What is known of each builtin operator. The [`table`] has a row for each.
+//! What is known of each builtin operator. The table has a row for each.
 
 mod exp;
 mod hyperbolic;

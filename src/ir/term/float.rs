@@ -23,7 +23,10 @@ impl Term<'_> {
         // A large exponent rounds to an even `f32`, so the sign comes from the integer.
         let base = self.widen();
         let power = base.binary(Builtin::Powi, exponent.cast(base.ty()));
-        (exponent & 1).eq(1).select(power.binary(Builtin::Copysign, base), power.abs()).cast(self.ty())
+        (exponent & 1)
+            .eq(1)
+            .select(power.binary(Builtin::Copysign, base), power.abs())
+            .cast(self.ty())
     }
 
     pub fn log(self, base: Self) -> Self {

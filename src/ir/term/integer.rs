@@ -140,7 +140,11 @@ impl Term<'_> {
         }
         let high = self.to_bits().binary(Builtin::MulHigh, other.to_bits()).cast(self.ty());
         // Read as unsigned, a negative factor is too large by 2^width.
-        if self.is_unsigned() { high } else { high - (self.signs() & other) - (other.signs() & self) }
+        if self.is_unsigned() {
+            high
+        } else {
+            high - (self.signs() & other) - (other.signs() & self)
+        }
     }
 
     /// A signed integer's sign in every bit.

@@ -48,6 +48,10 @@ impl Term<'_> {
             return self.binary(Builtin::Midpoint, other);
         }
         let floor = (self & other) + ((self ^ other) >> 1);
-        if self.is_unsigned() { floor } else { floor + (floor.lt(0).cast(self.ty()) & (self ^ other)) }
+        if self.is_unsigned() {
+            floor
+        } else {
+            floor + (floor.lt(0).cast(self.ty()) & (self ^ other))
+        }
     }
 }

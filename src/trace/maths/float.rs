@@ -22,16 +22,16 @@ impl<T: Float> Expr<T> {
         /// `self * factor + term`. Unlike Rust's, it need not be fused: the product may be rounded,
         /// except that of two `f16`s.
         pub fn mul_add(factor: T, term: T) -> T;
-        /// `1 / self`.
+        /// `1 / self`, within 2.5 units in the last place (ulp).
         pub fn recip() -> T;
-        /// Radians as degrees.
+        /// Radians as degrees, within 2 ulp.
         pub fn to_degrees() -> T;
-        /// Degrees as radians.
+        /// Degrees as radians, within 2 ulp.
         pub fn to_radians() -> T;
     }
 }
 
-/// Powers and logarithms. A GPU's errors are given in units in the last place (ulp).
+/// Powers and logarithms. Errors are given in units in the last place (ulp).
 impl<T: Float> Expr<T> {
     methods! {
         /// The square root, within 3 ulp. That of a negative number is NaN.
@@ -44,12 +44,12 @@ impl<T: Float> Expr<T> {
         pub fn powi(exponent: i32) -> T;
         /// This to a power, within 2 ulp. A negative base needs a whole exponent.
         pub fn powf(exponent: T) -> T = Powf;
-        /// `e` to this power, within 1 ulp for `f64`. That of `f32` is the driver's fast one, within
+        /// `e` to this power, within 2 ulp for `f64`. That of `f32` is the driver's fast one, within
         /// `3 + 2 |self|` ulp.
         pub fn exp() -> T = Exp;
         /// 2 to this power, within 2 ulp, and exact for a whole number.
         pub fn exp2() -> T = Exp2;
-        /// `exp(self) - 1`, within 2 ulp even near zero.
+        /// `exp(self) - 1`, within 3 ulp even near zero.
         pub fn exp_m1() -> T = ExpM1;
         /// The natural logarithm, within 2 ulp. That of a negative number is NaN.
         pub fn ln() -> T = Ln;
@@ -57,7 +57,7 @@ impl<T: Float> Expr<T> {
         pub fn ln_1p() -> T = Ln1p;
         /// The logarithm to base 2, within 3 ulp, and exact for a power of two.
         pub fn log2() -> T = Log2;
-        /// The logarithm to base 10, within 1 ulp, and exact for a power of ten.
+        /// The logarithm to base 10, within 2 ulp, and exact for a power of ten that the type holds.
         pub fn log10() -> T = Log10;
         /// `self.ln() / base.ln()`, within 6 ulp.
         pub fn log(base: T) -> T;
@@ -77,17 +77,17 @@ impl<T: Float> Expr<T> {
         pub fn asin() -> T = Asin;
         /// The angle from 0 to π with this cosine, within 6 ulp. Outside [-1, 1] it is NaN.
         pub fn acos() -> T = Acos;
-        /// The angle from -π/2 to π/2 with this tangent, within 4 ulp.
+        /// The angle from -π/2 to π/2 with this tangent, within 5 ulp.
         pub fn atan() -> T = Atan;
-        /// The angle from -π to π of the point (`x`, `self`), within 4 ulp.
+        /// The angle from -π to π of the point (`x`, `self`), within 5 ulp.
         pub fn atan2(x: T) -> T = Atan2;
         /// The hyperbolic sine, within 4 ulp. It overflows only if the result does.
         pub fn sinh() -> T = Sinh;
         /// The hyperbolic cosine, within 3 ulp. It overflows only if the result does.
         pub fn cosh() -> T = Cosh;
-        /// The hyperbolic tangent, within 4 ulp.
+        /// The hyperbolic tangent, within 5 ulp.
         pub fn tanh() -> T = Tanh;
-        /// The inverse of [`sinh`](Self::sinh), within 4 ulp.
+        /// The inverse of [`sinh`](Self::sinh), within 5 ulp.
         pub fn asinh() -> T = Asinh;
         /// The inverse of [`cosh`](Self::cosh), within 5 ulp. Below 1 it is NaN.
         pub fn acosh() -> T = Acosh;

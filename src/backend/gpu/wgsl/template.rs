@@ -43,9 +43,12 @@ fn items(source: &str) -> Vec<String> {
 
 /// An item for each type that its placeholders can stand for. Without any, they are all the same.
 fn instances(item: String) -> impl Iterator<Item = String> {
-    let fill = |text: String, &(placeholder, value): &(&str, &str)| text.replace(placeholder, value);
+    let fill =
+        |text: String, &(placeholder, value): &(&str, &str)| text.replace(placeholder, value);
     let kinds = ["FLOAT", "BITS"].map(|kind| item.replace("NUMBER", kind));
-    kinds.into_iter().flat_map(move |item| WIDTHS.map(|width| width.iter().fold(item.clone(), fill)))
+    kinds
+        .into_iter()
+        .flat_map(move |item| WIDTHS.map(|width| width.iter().fold(item.clone(), fill)))
 }
 
 fn declared_name(item: &str) -> Option<&str> {
