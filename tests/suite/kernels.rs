@@ -1,15 +1,13 @@
-//! Each operation on `Expr`, against Rust's own, on edge values and random ones.
+//! The operators, casts and branches of `Expr`, against Rust's own, on edge values and random ones.
 
-use sprag::{Device, Element, Expr, Type, lit};
+use sprag::{Device, Element, Type, lit};
 
-use crate::support::{Outcome, assert_array, assert_same, is_close, random};
+use crate::support::{Outcome, assert_array, assert_same, random};
 
 tests![
     integers,
     remainder,
     long_remainders,
-    exact_floats,
-    approximate_floats,
     casts,
     booleans,
     literals,
@@ -78,86 +76,6 @@ fn long_remainders(device: &Device) -> Outcome {
     let mut expected: Vec<f32> = x.iter().map(|v| v % 7e-30).collect();
     expected.sort_by(f32::total_cmp);
     assert_array(&(device.array(&x)? % 7e-30).sort()?, &expected);
-    Ok(())
-}
-
-fn exact_floats(device: &Device) -> Outcome {
-    macro_rules! check {
-        ($t:ident) => {
-            let mut values = vec![0.0, 0.5, -0.5, 1.5, 2.5, -2.5, 0.499_999_97, 3.0, 0.1, 1e30, -1e-30, 8_388_609.0];
-            values.extend([$t::NAN, $t::INFINITY, $t::NEG_INFINITY]);
-            values.extend(random(2, 8, |rng| (rng.f64() as $t - 0.5) * 1e3));
-            let propagating = |a: $t, b: $t, plain: $t| if a.is_nan() || b.is_nan() { $t::NAN } else { plain };
-            compare!(device, pairs::<$t>(&values), |(a, b)| (
-                (a + b, a % b, a.min(b), a.max(b)),
-                (a.lt(b), a.le(b), a.gt(b), a.ge(b), a.eq(b), a.ne(b)),
-                (a.floor(), a.ceil(), a.trunc(), a.round(), a.abs()),
-                (a.is_nan(), a.ne(a), !a.lt(b)),
-            ) => (
-                (a + b, a % b, propagating(a, b, a.min(b)), propagating(a, b, a.max(b))),
-                (a < b, a <= b, a > b, a >= b, a == b, a != b),
-                (a.floor(), a.ceil(), a.trunc(), a.round(), a.abs()),
-                (a.is_nan(), a.is_nan(), a.partial_cmp(&b) != Some(std::cmp::Ordering::Less)),
-            ));
-        };
-    }
-    check!(f32);
-    if device.supports(Type::F64) {
-        check!(f64);
-    }
-    Ok(())
-}
-
-fn approximate_floats(device: &Device) -> Outcome {
-    let mut values = vec![
-        0.0, 1.0, -1.0, 2.0, -2.0, 3.0, 0.5, 1e-8, -1e-3, 0.19, 0.21, 0.74, 0.76, 0.999, 1.001,
-        1.26,
-    ];
-    values.extend([
-        50.0,
-        -80.0,
-        100.0,
-        -200.0,
-        12_345.678,
-        -1e10,
-        3e30,
-        f32::NAN,
-        f32::INFINITY,
-        f32::NEG_INFINITY,
-    ]);
-    values.extend(random(3, 30, |rng| (rng.f32() - 0.5) * 20.0));
-    let inputs = pairs(&values);
-    let kernel = |(a, b): (Expr<f32>, Expr<f32>)| {
-        (
-            (a.sqrt(), a.exp(), a.ln(), a.tanh()),
-            (a.sin(), a.cos()),
-            (a.powf(b), a / b, a * b, a - b),
-        )
-    };
-    for (&(a, b), (first, waves, second)) in
-        inputs.iter().zip(device.array(&inputs)?.map(kernel).read().wait()?)
-    {
-        let (x, y) = (f64::from(a), f64::from(b));
-        // Each with its relative and its absolute tolerance. A GPU may flush tiny results to zero.
-        let results = [
-            ("sqrt", first.0, x.sqrt(), 5e-7, 0.0),
-            ("exp", first.1, x.exp(), 1e-5, 2e-38),
-            ("ln", first.2, x.ln(), 2e-6, 0.0),
-            ("tanh", first.3, x.tanh(), 2e-6, 0.0),
-            ("sin", waves.0, x.sin(), 5e-7, 1e-8),
-            ("cos", waves.1, x.cos(), 5e-7, 1e-8),
-            ("powf", second.0, x.powf(y), 1e-4, 2e-38),
-            ("div", second.1, x / y, 5e-7, 2e-38),
-            ("mul", second.2, x * y, 2e-7, 2e-38),
-            ("sub", second.3, x - y, 2e-7, 0.0),
-        ];
-        for (name, found, exact, relative, absolute) in results {
-            let expected = f64::from(exact as f32);
-            let is_right = is_close(found.into(), expected, relative)
-                || (f64::from(found) - expected).abs() <= absolute;
-            assert!(is_right, "{name}({a:?}, {b:?}) is {found:?}, expected {expected:?}");
-        }
-    }
     Ok(())
 }
 

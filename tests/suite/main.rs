@@ -16,8 +16,10 @@ mod examples;
 mod faults;
 mod flat;
 mod kernels;
+mod maths;
 mod packed;
 mod ragged;
+mod random;
 mod runtime;
 mod sorting;
 mod sparse;
@@ -42,8 +44,12 @@ fn main() -> ExitCode {
         faults::TESTS,
         flat::TESTS,
         kernels::TESTS,
+        maths::accuracy::TESTS,
+        maths::floats::TESTS,
+        maths::integers::TESTS,
         packed::TESTS,
         ragged::TESTS,
+        random::TESTS,
         runtime::TESTS,
         sorting::TESTS,
         sparse::TESTS,
