@@ -20,10 +20,12 @@ mod examples;
 mod faults;
 mod flat;
 mod kernels;
+mod maths;
 mod observing;
 mod packed;
 mod programs;
 mod ragged;
+mod random;
 mod reductions;
 mod runtime;
 mod scans;
@@ -49,26 +51,30 @@ pub(crate) struct Test {
 fn main() -> ExitCode {
     let devices = Devices::open();
     let everywhere = [
+        algorithms::TESTS,
+        calls::TESTS,
+        control::TESTS,
         elements::TESTS,
         #[cfg(feature = "glam")]
         elements::with_glam::TESTS,
         faults::TESTS,
-        algorithms::TESTS,
-        calls::TESTS,
-        control::TESTS,
-        observing::TESTS,
-        programs::TESTS,
-        reductions::TESTS,
-        scans::TESTS,
-        searching::TESTS,
-        writers::TESTS,
         flat::TESTS,
         kernels::TESTS,
+        maths::accuracy::TESTS,
+        maths::floats::TESTS,
+        maths::integers::TESTS,
+        observing::TESTS,
         packed::TESTS,
+        programs::TESTS,
         ragged::TESTS,
+        random::TESTS,
+        reductions::TESTS,
         runtime::TESTS,
+        scans::TESTS,
+        searching::TESTS,
         sorting::TESTS,
         sparse::TESTS,
+        writers::TESTS,
     ];
     let mut trials = Vec::new();
     for (tests, kinds) in everywhere
