@@ -217,7 +217,7 @@ impl Machine<'_> {
         let closure = &self.routine.closure;
         let ty = inst.ty.or(inst.operands.get(1).map(|&v| closure.function.type_of(v)));
         let ty = ty.unwrap_or(Type::U32);
-        let mask = step.mask.map(|mask| self.words_of(mask));
+        let mask = step.mask.filter(|_| !step.is_uniform).map(|mask| self.words_of(mask));
         // The lanes of each local of an array are a register after those of the one before.
         let pitch = self.register_lines * size_of::<Line>() / ty.lane_size();
         match (inst.op, &inst.operands[..], &step.run) {
