@@ -8,11 +8,11 @@
 //! Every combination of the values is timed. A shape is `THREADSxQUADSxROUNDS`, and `--items` is a
 //! power of two. The checksum should not change between tunings, apart from a float's last digits.
 
-use std::time::{Duration, Instant};
+mod common;
 
-use sprag::{Array, Device, Expr, Max, Ragged, Shape, Sparse, Sum, Tuning, lit, wgpu};
+use sprag::{Array, Device, Max, Ragged, Shape, Sparse, Sum, Tuning, wgpu};
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+use self::common::{Outcome, hash, time, uniform};
 
 /// The bytes that a case must move, and the work, whose result is only for the checksum.
 type Case = (usize, Box<dyn Fn() -> sprag::Result<Array<f32>>>);
@@ -107,30 +107,6 @@ fn vary(tunings: Vec<(String, Tuning)>, variation: &str) -> Outcome<Vec<(String,
         }
     }
     Ok(varied)
-}
-
-/// The median seconds for a call, from samples of enough calls to hide the wait at their end.
-fn time(device: &Device, work: &dyn Fn() -> sprag::Result<Array<f32>>) -> Outcome<f64> {
-    let sample = |calls: u32| -> Outcome<Duration> {
-        let start = Instant::now();
-        (0..calls).try_for_each(|_| work().map(drop))?;
-        device.finish().wait()?;
-        Ok(start.elapsed() / calls)
-    };
-    let calls = Duration::from_millis(20).div_duration_f64(sample(1)?).ceil() as u32;
-    // A card's clock takes a while to rise.
-    sample(4 * calls)?;
-    let mut samples = (0..7).map(|_| sample(calls)).collect::<Outcome<Vec<_>>>()?;
-    samples.sort();
-    Ok(samples[3].as_secs_f64())
-}
-
-fn hash(i: Expr<u32>, seed: u32) -> Expr<u32> {
-    (0..3).fold(i + seed.wrapping_mul(0x9e37_79b9), |h, _| (h ^ (h >> lit(15))) * lit(0x2c1b_3c6d))
-}
-
-fn uniform(i: Expr<u32>, seed: u32) -> Expr<f32> {
-    (hash(i, seed) >> lit(8)).cast::<f32>() / 16_777_216.0
 }
 
 fn case(device: &Device, name: &str, n: usize) -> Outcome<Case> {

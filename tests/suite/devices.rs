@@ -1,4 +1,4 @@
-//! The devices that tests run on. Each test has one of its own, over a shared wgpu device.
+//! The devices that tests run on. Each test has one of its own, over a wgpu device that it shares.
 
 use sprag::{Device, Error, Shape, Tolerance, Tuning, wgpu};
 
@@ -23,12 +23,13 @@ impl Kind {
 
 type Gpu = (wgpu::Device, wgpu::Queue);
 
-pub struct Devices(Result<[Gpu; 2], String>);
+/// A wgpu device for each kind. A driver compiles for one at a time, so two keep two cores busy.
+pub struct Devices(Result<Vec<Gpu>, String>);
 
 impl Devices {
     pub fn open() -> Self {
-        let gpus = pollster::block_on(request()).map_err(|error| error.to_string());
-        if let Ok([(device, _), _]) = &gpus {
+        let gpus = pollster::block_on(request(Kind::ALL)).map_err(|error| error.to_string());
+        if let Ok([(device, _), ..]) = gpus.as_deref() {
             let info = device.adapter_info();
             eprintln!(
                 "testing on {} ({}), subgroups of {}",
@@ -44,27 +45,27 @@ impl Devices {
     }
 
     pub fn make(&self, kind: Kind) -> Result<Device, String> {
-        let tuned = |which: usize, tuning| {
-            let (device, queue) = self.0.as_ref()?[which].clone();
-            Device::from_wgpu_tuned(device, queue, tuning).map_err(|error| error.to_string())
+        let gpu = || self.0.as_ref().map(|gpus| gpus[kind as usize].clone());
+        let tuning = match kind {
+            Kind::Cpu => return Ok(Device::cpu()),
+            Kind::Hardware => Tuning::HARDWARE,
+            Kind::Software => Tuning::SOFTWARE,
+            Kind::Portable => Tuning::PORTABLE,
+            Kind::Tiny => tiny(),
+            Kind::Checked => Tuning::for_device(&gpu()?.0),
         };
-        match kind {
-            Kind::Cpu => Ok(Device::cpu()),
-            Kind::Hardware => tuned(0, Tuning::HARDWARE),
-            Kind::Software => tuned(0, Tuning::SOFTWARE),
-            Kind::Portable => tuned(1, Tuning::PORTABLE),
-            Kind::Tiny => tuned(0, tiny()),
-            Kind::Checked => {
-                let own = Tuning::for_device(&self.0.as_ref()?[0].0);
-                tuned(0, own)?.to_checked(Tolerance::default()).map_err(|error| error.to_string())
-            }
-        }
+        let (device, queue) = gpu()?;
+        let device = Device::from_wgpu_tuned(device, queue, tuning).and_then(|device| match kind {
+            Kind::Checked => device.to_checked(Tolerance::default()),
+            _ => Ok(device),
+        });
+        device.map_err(|error| error.to_string())
     }
 }
 
 /// A device that nothing else uses is destroyed with a read under way.
 pub fn destroyed_device() -> crate::support::Outcome {
-    let [_, (gpu, queue)] = pollster::block_on(request())?;
+    let (gpu, queue) = pollster::block_on(request(&[Kind::Portable]))?.remove(0);
     let x = Device::from_wgpu(gpu.clone(), queue)?.array(&[1u32, 2])?;
     let under_way = x.sum()?.read();
     gpu.destroy();
@@ -82,7 +83,7 @@ fn tiny() -> Tuning {
     tuning
 }
 
-async fn request() -> Result<[Gpu; 2], Box<dyn std::error::Error>> {
+async fn request(kinds: &[Kind]) -> Result<Vec<Gpu>, Box<dyn std::error::Error>> {
     use wgpu::Features;
     // OpenGL has no subgroups, so it would leave most of the tuning table untested.
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -107,5 +108,9 @@ async fn request() -> Result<[Gpu; 2], Box<dyn std::error::Error>> {
         required_limits: wgpu::Limits::downlevel_defaults(),
         ..Default::default()
     };
-    Ok([adapter.request_device(&full).await?, adapter.request_device(&bare).await?])
+    let mut gpus = Vec::new();
+    for kind in kinds {
+        gpus.push(adapter.request_device(if matches!(kind, Kind::Portable) { &bare } else { &full }).await?);
+    }
+    Ok(gpus)
 }

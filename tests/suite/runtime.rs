@@ -52,7 +52,7 @@ fn kernels_print(device: &Device) -> Outcome {
     assert!(kernel.ir.contains("v5: f32 = sqrt v4\nstore column1 v0 v5"), "{}", kernel.ir);
     match &kernel.wgsl {
         Some(wgsl) => assert!(
-            wgsl.contains("let v5 = sqrt(v4);") && wgsl.contains("data0: array<vec4<u32>>"),
+            wgsl.contains("let v5 = sqrt_f32(v4);") && wgsl.contains("data0: array<vec4<u32>>"),
             "{wgsl}"
         ),
         None => assert_eq!(*kernel.name, *"interpreter"),

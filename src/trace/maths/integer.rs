@@ -1,6 +1,6 @@
 //! The methods of integers. None faults: where Rust would panic, each says what it gives.
 
-use crate::trace::{Expr, Integer, IntoExpr, Signed};
+use crate::{Expr, Integer, IntoExpr, Maybe, Signed, lit};
 
 /// Bits.
 impl<T: Integer> Expr<T> {
@@ -130,6 +130,50 @@ impl<T: Integer> Expr<T> {
         let other = other.into_expr();
         (self * other, self.mul_overflows(other))
     }
+}
+
+/// Arithmetic that gives `None` where Rust's does.
+impl<T: Integer> Expr<T> {
+    /// The sum, unless it would wrap.
+    pub fn checked_add(self, other: impl IntoExpr<T>) -> Maybe<T> {
+        unless(self.overflowing_add(other))
+    }
+
+    /// The difference, unless it would wrap.
+    pub fn checked_sub(self, other: impl IntoExpr<T>) -> Maybe<T> {
+        unless(self.overflowing_sub(other))
+    }
+
+    /// The product, unless it would wrap.
+    pub fn checked_mul(self, other: impl IntoExpr<T>) -> Maybe<T> {
+        unless(self.overflowing_mul(other))
+    }
+
+    /// `0 - self`, unless it would wrap.
+    pub fn checked_neg(self) -> Maybe<T> {
+        lit(T::ZERO).checked_sub(self)
+    }
+
+    /// The quotient, unless the divisor is zero or it would wrap.
+    pub fn checked_div(self, divisor: impl IntoExpr<T>) -> Maybe<T> {
+        let divisor = divisor.into_expr();
+        unless((self / divisor, self.cannot_divide(divisor)))
+    }
+
+    /// The remainder, where there is a [quotient](Self::checked_div).
+    pub fn checked_rem(self, divisor: impl IntoExpr<T>) -> Maybe<T> {
+        let divisor = divisor.into_expr();
+        unless((self % divisor, self.cannot_divide(divisor)))
+    }
+
+    fn cannot_divide(self, divisor: Self) -> Expr<bool> {
+        let zero = lit(T::ZERO);
+        divisor.eq(zero) | (self.eq(lit(T::LOWEST)) & divisor.lt(zero) & divisor.eq(!zero))
+    }
+}
+
+fn unless<T: Integer>((value, fails): (Expr<T>, Expr<bool>)) -> Maybe<T> {
+    Maybe::new(!fails, value)
 }
 
 /// Signs.
