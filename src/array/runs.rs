@@ -71,7 +71,7 @@ impl Flat {
             let (before, after) = (b.args(&monoid.types()), b.args(&monoid.types()));
             let (run, key) = (b.previous(after[width]), keys.emit(b));
             let (starts, ends) = (b.lt(before[width], after[width]), keys.ends_run(b));
-            b.when(starts, |b| b.store_all(&firsts, run, &key));
+            b.when(starts, |b| b.store_all(&firsts, before[width], &key));
             b.when(ends, |b| b.store_all(&totals, run, &after));
         });
         let total = Builder::effect(|b| {

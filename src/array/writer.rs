@@ -132,6 +132,7 @@ impl<T: Element> Writer<'_, T> {
             if !matches!(trace.scope, Scope::Effects(_)) {
                 return Err(Error::Misplaced { rule, at });
             }
+            trace.builder.allow_races();
             let Some(holds) =
                 values.first().and_then(|&index| trace.guard(index, &flat.extent, at))
             else {

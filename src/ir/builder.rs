@@ -235,12 +235,18 @@ impl<C: Typed> Builder<C> {
         }
     }
 
+    /// See [`Function::may_race`].
+    pub fn allow_races(&mut self) {
+        self.function.may_race = true;
+    }
+
     pub fn is_in_loop(&self) -> bool {
         self.open.iter().any(|&region| self.function.inst(region).op == Op::Loop)
     }
 
     /// Adds one of `closure`'s instructions with new operands, capturing what it refers to.
     pub fn copy(&mut self, closure: &Closure<C>, inst: &Inst, operands: &[Value]) -> Value {
+        self.function.may_race |= closure.function.may_race;
         let mut op = inst.op;
         match &mut op {
             Op::Param(k) => *k = self.param_slot(closure.function.params[*k], closure.params[*k]),

@@ -158,6 +158,8 @@ pub(crate) struct Function {
     pub callees: Vec<Callee>,
     pub insts: Vec<Inst>,
     pub results: Vec<Value>,
+    /// Whether a user chose where it stores, so that items may meet in one place.
+    pub may_race: bool,
 }
 
 impl Function {

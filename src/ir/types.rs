@@ -3,6 +3,7 @@
 use std::fmt;
 
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 
 /// The type of one scalar in a kernel or a column.
 ///
@@ -189,29 +190,55 @@ pub trait Stored: bytemuck::Pod + Send + Sync {
     fn widen(self) -> Self::Lane;
     /// Wraps or rounds.
     fn narrow(lane: Self::Lane) -> Self;
+
+    #[inline(always)]
+    fn widen_all(stored: &[Self], lanes: &mut [Self::Lane]) {
+        lanes.iter_mut().zip(stored).for_each(|(lane, stored)| *lane = stored.widen());
+    }
+
+    #[inline(always)]
+    fn narrow_all(lanes: &[Self::Lane], stored: &mut [Self]) {
+        stored.iter_mut().zip(lanes).for_each(|(stored, &lane)| *stored = Self::narrow(lane));
+    }
 }
 
 macro_rules! stored {
-    ($($stored:ty: $lane:ty),*) => {
-        $(stored!($stored, $lane, |stored| stored as $lane, |lane| lane as $stored);)*
-    };
-    ($stored:ty, $lane:ty, $widen:expr, $narrow:expr) => {
+    ($($stored:ty: $lane:ty),*) => {$(
         impl Stored for $stored {
             type Lane = $lane;
 
             #[inline(always)]
             fn widen(self) -> $lane {
-                $widen(self)
+                self.into()
             }
 
             #[inline(always)]
             fn narrow(lane: $lane) -> Self {
-                $narrow(lane)
+                lane as Self
             }
         }
-    };
+    )*};
 }
 
 stored!(u8: u32, i8: i32, u16: u32, i16: i32);
 stored!(u32: u32, i32: i32, f32: f32, u64: u64, i64: i64, f64: f64);
-stored!(f16, f32, f16::to_f32, f16::from_f32);
+
+impl Stored for f16 {
+    type Lane = f32;
+
+    fn widen(self) -> f32 {
+        self.to_f32()
+    }
+
+    fn narrow(lane: f32) -> Self {
+        Self::from_f32(lane)
+    }
+
+    fn widen_all(stored: &[Self], lanes: &mut [f32]) {
+        stored.convert_to_f32_slice(lanes);
+    }
+
+    fn narrow_all(lanes: &[f32], stored: &mut [Self]) {
+        stored.convert_from_f32_slice(lanes);
+    }
+}

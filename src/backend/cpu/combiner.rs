@@ -3,13 +3,16 @@
 //! A user's operator is interpreted like any function, on neighbouring pairs across all lanes, which
 //! makes a balanced tree. Builtins go to their native loops.
 
-use super::elements::{Element, Elements, element, part};
+use super::elements::{Element, Elements, Slices, element, part};
 use super::machine::{Machine, Routine};
 use super::native::Native;
 use super::{LANES, Run, blocks};
 use crate::Result;
 use crate::backend::Monoid;
 use crate::ir::Type;
+
+/// The most elements that a block is condensed to.
+pub(super) const CONDENSED: usize = 128;
 
 /// A monoid that is ready to run.
 pub(super) struct Operator<'a> {
@@ -72,72 +75,56 @@ impl<'a> Combiner<'a> {
                 .enumerate()
                 .map(|(k, native)| native.total(identity[k], elements[k]))
                 .collect(),
-            (len, _) => {
-                let mut halved = Elements::zeroed(types, len.div_ceil(2));
-                halved.set((len - 1) / 2, &element(types, elements, len - 1));
-                let [left, right] =
-                    [0, 1].map(|first| Elements::alternate(types, elements, first, len / 2));
-                self.zip(&left.all(), &right.all(), &mut halved, 0, 1);
+            _ => {
+                let halved = self.halve(elements);
                 self.total(&halved.all())
             }
         }
     }
 
-    /// Writes `seed`, and then each inclusive prefix after it. Returns the total, without `seed`.
-    pub fn scan_after(&mut self, seed: &[u64], block: &[&[u8]], out: &mut Elements<'_>) -> Element {
-        let Operator { types, identity, .. } = self.operator;
-        out.set(0, seed);
-        if let Some(native) = self.operator.native() {
-            let components = native.iter().zip(out.components_mut()).enumerate();
-            return components
-                .map(|(k, (native, (ty, out)))| {
-                    native.scan(identity[k], seed[k], block[k], &mut out[ty.lane_size()..])
-                })
-                .collect();
+    /// Fewer elements with the same total: a few, since a run on few lanes costs nearly as much.
+    pub fn condense(&mut self, elements: &[&[u8]]) -> Elements<'a> {
+        if self.operator.native().is_some() {
+            return Elements::repeat(&self.operator.types, &self.total(elements), 1);
         }
-        let prefixes = self.scan(block);
-        self.zip(&Elements::repeat(types, seed, prefixes.len()).all(), &prefixes.all(), out, 1, 1);
-        prefixes.get(prefixes.len() - 1)
+        let halved = self.halve(elements);
+        if halved.len() <= CONDENSED { halved } else { self.condense(&halved.all()) }
+    }
+
+    /// The total of each pair of neighbours, and then any element that is left over.
+    fn halve(&mut self, elements: &[&[u8]]) -> Elements<'a> {
+        let (types, len) = (&self.operator.types[..], self.operator.len(elements));
+        let mut halved = Elements::new(types, len.div_ceil(2));
+        for block in blocks(0..len / 2) {
+            let pairs = part(types, elements, 2 * block.start..2 * block.end);
+            let [left, right] = Elements::split(types, &pairs, block.len());
+            halved.write(block.start, &self.zip(&left.all(), &right.all()));
+        }
+        halved.write(len / 2, &part(types, elements, len / 2 * 2..len));
+        halved
     }
 
     /// The inclusive prefixes: those of the pairs, and then the ones in between.
     pub fn scan(&mut self, elements: &[&[u8]]) -> Elements<'a> {
         let (types, len) = (&self.operator.types[..], self.operator.len(elements));
-        let mut out = Elements::zeroed(types, len);
-        out.write(0, 1, &part(types, elements, 0..len.min(1)));
+        let mut out = Elements::new(types, len);
+        out.write(0, &part(types, elements, 0..len.min(1)));
         if len > 1 {
-            let evens = Elements::alternate(types, elements, 0, len.div_ceil(2));
-            let odds = Elements::alternate(types, elements, 1, len / 2);
-            let mut pairs = Elements::zeroed(types, len / 2);
-            self.zip(&evens.slices(0..len / 2), &odds.all(), &mut pairs, 0, 1);
-            let pairs = self.scan(&pairs.all());
-            out.write(1, 2, &pairs.all());
-            self.zip(
-                &pairs.slices(0..evens.len() - 1),
-                &evens.slices(1..evens.len()),
-                &mut out,
-                2,
-                2,
-            );
+            let halved = self.halve(elements);
+            let pairs = self.scan(&halved.all());
+            for block in blocks(0..(len - 1) / 2) {
+                let later = part(types, elements, 2 * block.start + 1..2 * block.end + 1);
+                let ([_, evens], before) = (Elements::split(types, &later, block.len()), pairs.slices(block.clone()));
+                out.interleave(2 * block.start + 1, &before, &self.zip(&before, &evens.all()));
+            }
+            out.write(len - 1, &pairs.slices(pairs.len() - 1..pairs.len()));
         }
         out
     }
 
-    /// Combines `left` with `right` lane by lane, into every `step`th place of `out` from `first`.
-    fn zip(
-        &mut self,
-        left: &[&[u8]],
-        right: &[&[u8]],
-        out: &mut Elements<'_>,
-        first: usize,
-        step: usize,
-    ) {
-        let Operator { types, combine, .. } = self.operator;
-        let machine = self.machine.get_or_insert_with(|| combine.machine(LANES));
-        for block in blocks(0..self.operator.len(left)) {
-            let mut args = part(types, left, block.clone());
-            args.extend(part(types, right, block.clone()));
-            out.write(first + step * block.start, step, &machine.run(block, &[], &args));
-        }
+    /// Combines `left` with `right` lane by lane. They may have one more lane than a block.
+    pub fn zip<'r>(&'r mut self, left: &[&'r [u8]], right: &[&'r [u8]]) -> Slices<'r> {
+        let machine = self.machine.get_or_insert_with(|| self.operator.combine.machine(LANES + 1));
+        machine.run(0..self.operator.len(right), &[], &left.iter().chain(right).copied().collect::<Slices<'_>>())
     }
 }

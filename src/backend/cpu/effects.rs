@@ -1,8 +1,8 @@
 //! The steps that the interpreter takes lane by lane, and only in lanes that are switched on.
 
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::loops::{active, any_false, any_true, by_size};
+use super::loops::{active, any_false, by_size, compress, is_compaction};
 use super::machine::Machine;
 use super::memory::Cells;
 use super::program::Step;
@@ -16,14 +16,21 @@ impl Machine<'_> {
         mask: Option<&[u32]>,
         index: Value,
         value: Value,
+        spare: &mut [u8],
     ) {
-        let stores = self.words_of(index).iter().zip(cast_slice(self.lanes_of(value)));
+        let (indices, values) = (self.words_of(index), self.lanes_of(value));
+        let is_compressible = size_of::<S::Lane>() == 4 && !self.function().may_race;
+        if let Some(mask) = mask.filter(|mask| is_compressible && is_compaction(indices, mask)) {
+            let (first, kept) = (indices[0] as usize, compress(cast_slice(values), mask, cast_slice_mut(spare)));
+            // SAFETY: these are the places that the block stores to, and no other item uses them.
+            return unsafe { cells.write::<S>(&(first..first + kept), &spare[..4 * kept]) };
+        }
+        let stores = indices.iter().zip(cast_slice(values));
         match mask {
             None => cells.scatter::<S>(stores.map(|(&i, &value)| (i as usize, value, true))),
-            Some(mask) if any_true(mask) => {
+            Some(mask) => {
                 cells.scatter::<S>(stores.zip(mask).map(|((&i, &v), &on)| (i as usize, v, on != 0)))
             }
-            Some(_) => {}
         }
     }
 

@@ -1,18 +1,19 @@
 //! Elements of several components, as the interpreter passes them around.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
-use super::loops::{by_size, splat};
+use super::loops::{by_size, splat, vectorised};
 use crate::ir::{Lane, Type};
 
 /// The bits of each component of one element.
 pub(super) type Element = SmallVec<[u64; 4]>;
 
 /// The lanes of each component of some elements.
-pub(super) type Slices<'a> = SmallVec<[&'a [u8]; 4]>;
+pub(super) type Slices<'a> = SmallVec<[&'a [u8]; 8]>;
 
 /// Some of the elements in `slices`.
 pub(super) fn part<'a>(types: &[Type], slices: &[&'a [u8]], range: Range<usize>) -> Slices<'a> {
@@ -32,18 +33,29 @@ pub(super) fn element(types: &[Type], slices: &[&[u8]], index: usize) -> Element
 pub(super) struct Elements<'t> {
     types: &'t [Type],
     len: usize,
-    components: Vec<Vec<u64>>,
+    /// The words from the start of one component to that of the next.
+    pitch: usize,
+    words: Vec<u64>,
+}
+
+thread_local! {
+    /// The memory of short lists that have been dropped, by its size's power of two.
+    static SPARE: RefCell<[Vec<Vec<u64>>; 19]> = RefCell::default();
 }
 
 impl<'t> Elements<'t> {
-    pub fn zeroed(types: &'t [Type], len: usize) -> Self {
-        let components =
-            types.iter().map(|ty| vec![0; (len * ty.lane_size()).div_ceil(8)]).collect();
-        Self { types, len, components }
+    /// Elements whose values are unspecified.
+    pub fn new(types: &'t [Type], len: usize) -> Self {
+        let widest = types.iter().map(|ty| ty.lane_size()).max().unwrap_or(0);
+        // The extra cache line keeps components from falling in the same cache sets.
+        let pitch = (len * widest).div_ceil(64) * 8 + 8;
+        let size = (pitch * types.len()).next_power_of_two();
+        let spare = SPARE.with_borrow_mut(|spare| spare.get_mut(size.ilog2() as usize)?.pop());
+        Self { types, len, pitch, words: spare.unwrap_or_else(|| vec![0; size]) }
     }
 
     pub fn repeat(types: &'t [Type], element: &[u64], len: usize) -> Self {
-        let mut elements = Self::zeroed(types, len);
+        let mut elements = Self::new(types, len);
         for ((ty, out), &bits) in elements.components_mut().zip(element) {
             by_size!(ty, T => splat::<T>(out, bits));
         }
@@ -51,21 +63,43 @@ impl<'t> Elements<'t> {
     }
 
     pub fn from_list(types: &'t [Type], list: &[Element]) -> Self {
-        let mut elements = Self::zeroed(types, list.len());
+        let mut elements = Self::new(types, list.len());
         list.iter().enumerate().for_each(|(index, element)| elements.set(index, element));
         elements
     }
 
-    /// `len` of the elements in `slices`, every other one from `first`.
-    pub fn alternate(types: &'t [Type], slices: &[&[u8]], first: usize, len: usize) -> Self {
-        let mut elements = Self::zeroed(types, len);
-        for ((ty, out), lanes) in elements.components_mut().zip(slices) {
-            by_size!(ty, T => {
-                let source = cast_slice::<u8, T>(lanes)[first..].chunks(2);
-                cast_slice_mut(out).iter_mut().zip(source).for_each(|(out, pair)| *out = pair[0]);
-            });
+    /// The first and the second of each of the first `pairs` pairs in `slices`.
+    pub fn split(types: &'t [Type], slices: &[&[u8]], pairs: usize) -> [Self; 2] {
+        #[inline(always)]
+        fn each<T: Lane>(firsts: &mut [T], seconds: &mut [T], pairs: &[[T; 2]]) {
+            for ((first, second), pair) in firsts.iter_mut().zip(seconds).zip(pairs) {
+                [*first, *second] = *pair;
+            }
         }
-        elements
+        let [mut firsts, mut seconds] = [(); 2].map(|()| Self::new(types, pairs));
+        for (((ty, a), (_, b)), lanes) in firsts.components_mut().zip(seconds.components_mut()).zip(slices) {
+            by_size!(ty, T => vectorised(
+                #[inline(always)]
+                || each::<T>(cast_slice_mut(a), cast_slice_mut(b), cast_slice(lanes).as_chunks().0),
+            ));
+        }
+        [firsts, seconds]
+    }
+
+    /// Writes one of `firsts` and one of `seconds` in turn from `start`, while all three last.
+    pub fn interleave(&mut self, start: usize, firsts: &[&[u8]], seconds: &[&[u8]]) {
+        #[inline(always)]
+        fn each<T: Lane>(pairs: &mut [[T; 2]], firsts: &[T], seconds: &[T]) {
+            for ((pair, &first), &second) in pairs.iter_mut().zip(firsts).zip(seconds) {
+                *pair = [first, second];
+            }
+        }
+        for ((ty, out), (a, b)) in self.components_mut().zip(firsts.iter().zip(seconds)) {
+            by_size!(ty, T => vectorised(
+                #[inline(always)]
+                || each::<T>(cast_slice_mut(out)[start..].as_chunks_mut().0, cast_slice(a), cast_slice(b)),
+            ));
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -73,8 +107,7 @@ impl<'t> Elements<'t> {
     }
 
     pub fn slices(&self, range: Range<usize>) -> Slices<'_> {
-        let whole: Slices<'_> =
-            self.components.iter().map(|component| cast_slice(component)).collect();
+        let whole: Slices<'_> = self.words.chunks(self.pitch).take(self.types.len()).map(cast_slice).collect();
         part(self.types, &whole, range)
     }
 
@@ -83,11 +116,9 @@ impl<'t> Elements<'t> {
     }
 
     pub fn components_mut(&mut self) -> impl Iterator<Item = (Type, &mut [u8])> {
-        let len = self.len;
-        let components = self.types.iter().zip(&mut self.components);
-        components.map(move |(&ty, component)| {
-            (ty, &mut cast_slice_mut(component)[..len * ty.lane_size()])
-        })
+        let (len, components) = (self.len, self.words.chunks_mut(self.pitch));
+        let lanes = move |(&ty, words): (&Type, _)| (ty, &mut cast_slice_mut(words)[..len * ty.lane_size()]);
+        self.types.iter().zip(components).map(lanes)
     }
 
     pub fn get(&self, index: usize) -> Element {
@@ -116,17 +147,17 @@ impl<'t> Elements<'t> {
         }
     }
 
-    /// Copies all of `slices` to every `step`th place from `first`.
-    pub fn write(&mut self, first: usize, step: usize, slices: &[&[u8]]) {
+    /// Copies all of `slices` to the places from `start`.
+    pub fn write(&mut self, start: usize, slices: &[&[u8]]) {
         for ((ty, out), lanes) in self.components_mut().zip(slices) {
-            if step == 1 {
-                out[first * ty.lane_size()..][..lanes.len()].copy_from_slice(lanes);
-                continue;
-            }
-            by_size!(ty, T => {
-                let places = cast_slice_mut::<u8, T>(out)[first..].chunks_mut(step);
-                places.zip(cast_slice(lanes)).for_each(|(place, &value)| place[0] = value);
-            });
+            out[start * ty.lane_size()..][..lanes.len()].copy_from_slice(lanes);
         }
+    }
+}
+
+impl Drop for Elements<'_> {
+    fn drop(&mut self) {
+        let words = std::mem::take(&mut self.words);
+        SPARE.with_borrow_mut(|spare| spare.get_mut(words.len().ilog2() as usize).map(|shelf| shelf.push(words)));
     }
 }

@@ -5,12 +5,15 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use parking_lot::Mutex;
 
-use super::combiner::Combiner;
-use super::elements::{Element, Elements};
+use super::combiner::{CONDENSED, Combiner};
+use super::elements::{Element, Elements, part};
 use super::machine::Machine;
 use super::{CHUNK, LANES, Run, blocks, piece, spread};
 use crate::Result;
 use crate::backend::{Closure, Fold};
+
+/// A scan keeps the prefixes of a chunk in the cache, beside its input and its output.
+const SCAN_CHUNK: usize = CHUNK / 2;
 
 impl Run<'_> {
     pub(super) fn for_each(&self, len: usize, body: &Closure) -> Result<()> {
@@ -38,48 +41,71 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Threads take chunks in order. Each reduces its own, which brings that into the cache, waits
-    /// for the totals before it, passes them on, and then scans. So memory is read only once.
+    /// Threads take chunks in order. Each scans its own by itself, into the cache, waits for the
+    /// total before it, passes that on, and then outputs. So the input is evaluated only once.
     pub(super) fn scan(&self, len: usize, fold: &Fold, total: &Closure) -> Result<()> {
         let (input, output) = (self.prepare(&fold.input)?, self.prepare(&fold.output)?);
         let operator = self.operator(&fold.monoid)?;
-        let (chunks, relay) = (len.div_ceil(CHUNK), Relay::default());
+        let (types, chunks, relay) = (&operator.types[..], len.div_ceil(SCAN_CHUNK), Relay::default());
         let ends = spread(
             chunks.min(rayon::current_num_threads()),
             || (input.machine(len), output.machine(len), operator.combiner()),
             |(input, output, combiner), _| {
-                let mut prefixes = Elements::zeroed(&operator.types, len.min(LANES) + 1);
                 while let Some(turn) = relay.next(chunks) {
-                    let (items, is_last) = (piece(turn.chunk, CHUNK, len), turn.chunk + 1 == chunks);
-                    let own = (!is_last).then(|| total_of(input, combiner, items.clone()));
-                    let (carry, mut so_far) = (turn.exchange(combiner, own)?, operator.identity.clone());
-                    for block in blocks(items) {
-                        let seed = combiner.pair(&carry, &so_far);
-                        let values = input.run(block.clone(), &[], &[]);
-                        let total = combiner.scan_after(&seed, &values, &mut prefixes);
-                        so_far = combiner.pair(&so_far, &total);
-                        let mut args = prefixes.slices(0..block.len());
-                        args.extend(prefixes.slices(1..block.len() + 1));
+                    let items = piece(turn.chunk, SCAN_CHUNK, len);
+                    let local = prefixes_of(input, combiner, items.clone());
+                    let own = local.get(items.len());
+                    let carry = turn.exchange(combiner, own.clone())?;
+                    let carries = (items.start > 0).then(|| Elements::repeat(types, &carry, LANES + 1));
+                    for block in blocks(items.clone()) {
+                        let local = local.slices(block.start - items.start..block.end - items.start + 1);
+                        let prefixes = match &carries {
+                            Some(carries) => combiner.zip(&carries.all(), &local),
+                            None => local,
+                        };
+                        let mut args = part(types, &prefixes, 0..block.len());
+                        args.extend(part(types, &prefixes, 1..block.len() + 1));
                         output.run(block, &[], &args);
                     }
-                    if is_last {
-                        return Some(combiner.pair(&carry, &so_far));
+                    if items.end == len {
+                        return Some(combiner.pair(&carry, &own));
                     }
                 }
                 None
             },
         );
-        let end = ends.iter().flatten().next().unwrap_or(&operator.identity);
-        let end = Elements::repeat(&operator.types, end, 1);
+        let end = Elements::repeat(types, ends.iter().flatten().next().unwrap_or(&operator.identity), 1);
         self.prepare(total)?.machine(1).run(0..1, &[], &end.all());
         Ok(())
     }
 }
 
 fn total_of(input: &mut Machine<'_>, combiner: &mut Combiner<'_>, items: Range<usize>) -> Element {
-    let totals = blocks(items).map(|block| combiner.total(&input.run(block, &[], &[])));
-    let totals: Vec<Element> = totals.collect();
-    combiner.total_of(&totals)
+    let mut parts = Elements::new(&combiner.operator.types, items.len().div_ceil(LANES) * CONDENSED);
+    let count = blocks(items).fold(0, |count, block| {
+        let condensed = combiner.condense(&input.run(block, &[], &[]));
+        parts.write(count, &condensed.all());
+        count + condensed.len()
+    });
+    combiner.total(&parts.slices(0..count))
+}
+
+/// The identity, and then the inclusive prefixes of these items alone.
+fn prefixes_of<'a>(input: &mut Machine<'_>, combiner: &mut Combiner<'a>, items: Range<usize>) -> Elements<'a> {
+    let operator = combiner.operator;
+    let mut list = Elements::new(&operator.types, items.len() + 1);
+    list.set(0, &operator.identity);
+    for block in blocks(items.clone()) {
+        let (start, values) = (block.start - items.start, input.run(block, &[], &[]));
+        let Some(native) = operator.native() else {
+            list.write(start + 1, &values);
+            continue;
+        };
+        for (k, (ty, out)) in list.components_mut().enumerate() {
+            native[k].scan(operator.identity[k], values[k], &mut out[start * ty.lane_size()..]);
+        }
+    }
+    if operator.native().is_some() { list } else { combiner.scan(&list.all()) }
 }
 
 /// Hands out the chunks of a scan, each with a line from the one before it and one to the next.
@@ -107,15 +133,13 @@ impl Relay {
 
 impl Turn {
     /// Passes on the chunk's `own` total, and returns that of all before it, unless one has panicked.
-    fn exchange(self, combiner: &mut Combiner<'_>, own: Option<Element>) -> Option<Element> {
+    fn exchange(self, combiner: &mut Combiner<'_>, own: Element) -> Option<Element> {
         let mut subtotals = self.from.map_or(Some(Vec::new()), |from| from.recv().ok())?;
         let carry = combiner.total_of(&subtotals);
-        if let Some(own) = own {
-            let merged = subtotals.split_off(subtotals.len() - self.chunk.trailing_ones() as usize);
-            subtotals.push(merged.iter().rfold(own, |later, earlier| combiner.pair(earlier, &later)));
-            // Nobody listens after a panic.
-            _ = self.to.send(subtotals);
-        }
+        let merged = subtotals.split_off(subtotals.len() - self.chunk.trailing_ones() as usize);
+        subtotals.push(merged.iter().rfold(own, |later, earlier| combiner.pair(earlier, &later)));
+        // Nobody listens after the last chunk.
+        _ = self.to.send(subtotals);
         Some(carry)
     }
 }

@@ -92,7 +92,7 @@ pub(super) fn cast(from: Type, to: Type) -> Loop {
         };
     }
     if to.is_packed() {
-        return by_storage!(to, S => Elementwise.any(|a, _| S::narrow(a).widen()));
+        return by_storage!(to, S => Box::new(confine::<S>));
     }
     by_type!(from, From => by_type!(to, To => Elementwise.any(|a: From, _| a as To)))
 }
@@ -106,19 +106,27 @@ pub(super) fn bitcast(from: Type, to: Type) -> Loop {
 }
 
 pub(super) fn widen<S: Stored>(out: &mut [u8], stored: &[u8]) {
-    let lanes = cast_slice_mut(out).iter_mut().zip(cast_slice::<u8, S>(stored));
     vectorised(
         #[inline(always)]
-        || lanes.for_each(|(out, stored)| *out = stored.widen()),
+        || S::widen_all(cast_slice(stored), cast_slice_mut(out)),
     );
 }
 
 pub(super) fn narrow<S: Stored>(out: &mut [u8], lanes: &[u8]) {
-    let lanes = cast_slice_mut(out).iter_mut().zip(cast_slice(lanes));
     vectorised(
         #[inline(always)]
-        || lanes.for_each(|(out, &lane)| *out = S::narrow(lane)),
+        || S::narrow_all(cast_slice(lanes), cast_slice_mut(out)),
     );
+}
+
+/// Wraps or rounds lanes to what a column could store.
+fn confine<S: Stored>(out: &mut [u8], lanes: &[u8], _: &[u8]) {
+    let mut stored = [S::zeroed(); 256];
+    for (out, lanes) in out.chunks_mut(4 * 256).zip(lanes.chunks(4 * 256)) {
+        let stored = cast_slice_mut(&mut stored[..lanes.len() / 4]);
+        narrow::<S>(stored, lanes);
+        widen::<S>(out, stored);
+    }
 }
 
 pub(super) fn splat<T: Lane>(out: &mut [u8], bits: u64) {
@@ -134,21 +142,57 @@ pub(super) fn count_from(out: &mut [u8], start: usize) {
 }
 
 pub(super) fn select<T: Lane>(out: &mut [u8], conditions: &[u32], if_true: &[u8], if_false: &[u8]) {
-    let sides = cast_slice::<u8, T>(if_true).iter().zip(cast_slice(if_false));
-    let lanes = cast_slice_mut::<u8, T>(out).iter_mut().zip(conditions).zip(sides);
+    #[inline(always)]
+    fn each<T: Lane>(out: &mut [T], conditions: &[u32], if_true: &[T], if_false: &[T]) {
+        for ((out, &holds), (&a, &b)) in out.iter_mut().zip(conditions).zip(if_true.iter().zip(if_false)) {
+            *out = choose(holds, a, b);
+        }
+    }
     vectorised(
         #[inline(always)]
-        || lanes.for_each(|((out, &holds), (&a, &b))| *out = if holds != 0 { a } else { b }),
+        || each::<T>(cast_slice_mut(out), conditions, cast_slice(if_true), cast_slice(if_false)),
     );
 }
 
 /// Overwrites the lanes where `mask` holds.
 pub(super) fn blend<T: Lane>(out: &mut [u8], mask: &[u32], values: &[u8]) {
-    let lanes = cast_slice_mut::<u8, T>(out).iter_mut().zip(mask).zip(cast_slice(values));
+    #[inline(always)]
+    fn each<T: Lane>(out: &mut [T], mask: &[u32], values: &[T]) {
+        for ((out, &holds), &value) in out.iter_mut().zip(mask).zip(values) {
+            *out = choose(holds, value, *out);
+        }
+    }
     vectorised(
         #[inline(always)]
-        || lanes.for_each(|((out, &holds), &value)| *out = if holds != 0 { value } else { *out }),
+        || each::<T>(cast_slice_mut(out), mask, cast_slice(values)),
     );
+}
+
+/// By bits, since a compiler turns an `if` between two loads into a branch.
+#[inline(always)]
+fn choose<T: Lane>(holds: u32, if_true: T, if_false: T) -> T {
+    T::blend(T::from_word(u64::from(holds).wrapping_neg()), if_true, if_false)
+}
+
+/// Whether the lanes that are switched on store to adjacent places from the first index.
+pub(super) fn is_compaction(indices: &[u32], mask: &[u32]) -> bool {
+    let Some(later) = indices.get(1..) else { return false };
+    vectorised(
+        #[inline(always)]
+        || {
+            let steps = indices.iter().zip(mask).zip(later);
+            steps.fold(0, |gaps, ((index, on), next)| gaps | (index.wrapping_add(*on) ^ next)) == 0
+        },
+    )
+}
+
+/// Moves the values where `mask` holds to the front of `out`, and returns how many there are.
+pub(super) fn compress(values: &[u32], mask: &[u32], out: &mut [u32]) -> usize {
+    let (done, kept) = super::avx2::compress(values, mask, out);
+    values[done..].iter().zip(&mask[done..]).fold(kept, |kept, (&value, &on)| {
+        out[kept] = value;
+        kept + (on & 1) as usize
+    })
 }
 
 /// Reads each lane's own local from an array. Lanes that are switched off may hold any index.

@@ -53,7 +53,7 @@ pub(super) struct Machine<'a> {
 impl<'a> Routine<'a> {
     /// A machine for blocks of a job with this many items.
     pub fn machine(&'a self, items: usize) -> Machine<'a> {
-        let capacity = items.clamp(1, LANES);
+        let capacity = items.clamp(1, LANES + 1);
         let widest = self
             .closure
             .function
@@ -145,7 +145,7 @@ impl Machine<'_> {
                 {
                     self.columns[c].stretch(items).map(<*mut u8>::cast_const)
                 }
-                _ => None,
+                _ => step.is_alias.then(|| self.places[inst.operands[0].index()].cast_const()),
             };
             let in_place = step.destination.and_then(|c| {
                 Some(self.columns[c]).filter(|cells| !cells.is_huge())?.stretch(items)
@@ -155,8 +155,8 @@ impl Machine<'_> {
             self.places[value.index()] =
                 borrowed.map(<*const u8>::cast_mut).or(in_place).unwrap_or(register.cast());
             match inst.op {
-                _ if borrowed.is_some() || !step.is_needed => {}
                 Op::If | Op::Loop | Op::Break | Op::End => k = self.steer(value, inst, step),
+                _ if borrowed.is_some() || !step.is_needed => {}
                 Op::Call(callee) => self.returned = self.call(callee, inst, step),
                 _ => {
                     // `Set` writes its variable.
@@ -178,6 +178,7 @@ impl Machine<'_> {
         let (region, next) = match inst.op {
             Op::End if function.inst(inside()).op == Op::Loop => (inside(), inside().index() + 1),
             Op::End => return value.index() + 1,
+            Op::If if step.is_alias => (value, value.index() + 1),
             Op::Break => {
                 let leaving = mask_of(value);
                 leaving.copy_from_slice(self.words_of(inst.operands[0]));
@@ -257,7 +258,7 @@ impl Machine<'_> {
                 by_storage!(ty, S => unsafe { self.columns[c].write::<S>(items, self.lanes_of(value)) });
             }
             (Op::Store(c), &[index, value], _) => {
-                by_storage!(ty, S => self.scatter::<S>(self.columns[c], mask, index, value));
+                by_storage!(ty, S => self.scatter::<S>(self.columns[c], mask, index, value, out));
             }
             (Op::Atomic(c, _), &([index, value, expected] | [index, value @ expected]), _) => {
                 let (cells, indices) = (self.columns[c], self.words_of(index));

@@ -159,6 +159,21 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Stores each value at its index. Unlike [`scatter`](Self::scatter), it panics outside the buffer.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else is using these places.
+    #[inline(always)]
+    pub unsafe fn place<S: Stored>(self, stores: impl Iterator<Item = (usize, S::Lane)>) {
+        assert!(size_of::<S>() == self.size && self.stride == 1);
+        for (index, value) in stores {
+            assert!(index < self.len);
+            // SAFETY: the place is inside the buffer, aligned, and the caller's to write.
+            unsafe { self.first.cast::<S>().add(index).write(S::narrow(value)) };
+        }
+    }
+
     /// Stores each value that is wanted at its index, if that is inside the buffer.
     #[inline(always)]
     pub fn scatter<S: Stored>(self, stores: impl Iterator<Item = (usize, S::Lane, bool)>) {
@@ -232,15 +247,19 @@ mod shared {
 /// There is room at `to`, and nothing else is using it.
 unsafe fn write_through(to: *mut u8, bytes: &[u8]) {
     #[cfg(target_arch = "x86_64")]
-    if to.addr().is_multiple_of(CACHE_LINE) && bytes.len().is_multiple_of(CACHE_LINE) {
-        for (k, &piece) in bytes.as_chunks::<16>().0.iter().enumerate() {
-            // SAFETY: the place is aligned, and the caller's to write.
-            unsafe {
-                std::arch::x86_64::_mm_stream_si128(to.add(16 * k).cast(), bytemuck::cast(piece))
-            };
+    let (to, bytes) = {
+        let (head, rest) = bytes.split_at(bytes.len().min(to.addr().wrapping_neg() % CACHE_LINE));
+        let (lines, tail) = rest.as_chunks::<CACHE_LINE>();
+        // SAFETY: these places are the caller's to write, and those of the lines are aligned.
+        unsafe {
+            to.copy_from_nonoverlapping(head.as_ptr(), head.len());
+            let aligned = to.add(head.len());
+            for (k, &piece) in lines.as_flattened().as_chunks::<16>().0.iter().enumerate() {
+                std::arch::x86_64::_mm_stream_si128(aligned.add(16 * k).cast(), bytemuck::cast(piece));
+            }
+            (to.add(bytes.len() - tail.len()), tail)
         }
-        return;
-    }
+    };
     // SAFETY: as the caller promises.
     unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
 }

@@ -3,6 +3,7 @@
 //! Work is cut into chunks by its size alone, so results do not depend on the number of threads.
 
 mod atomic;
+mod avx2;
 mod combiner;
 mod effects;
 mod elements;

@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::avx2::prefix_sums;
 use super::loops::vectorised;
 use crate::ir::{Lane, Meaning};
 
@@ -13,15 +14,18 @@ pub(super) trait Native: Send + Sync {
 
     fn total(&self, identity: u64, values: &[u8]) -> u64;
 
-    /// Writes the inclusive prefixes, each after `seed`. Returns the total, without `seed`.
-    fn scan(&self, identity: u64, seed: u64, values: &[u8], out: &mut [u8]) -> u64;
+    /// Writes the inclusive prefixes after the first value of `out`, which they all start from.
+    fn scan(&self, identity: u64, values: &[u8], out: &mut [u8]);
 
     /// Writes the total of each row. The values start at item `first`, as does the first row.
     fn rows(&self, identity: u64, values: &[u8], first: u32, ends: &[u32], out: &mut [u8]);
 }
 
 /// Compiles a builtin to [`Native`] loops, if it is commutative.
-pub(super) struct Natively;
+pub(super) struct Natively {
+    /// Whether it is the sum of 32-bit integers.
+    pub is_word_sum: bool,
+}
 
 impl Meaning for Natively {
     type Output = Option<Box<dyn Native>>;
@@ -40,12 +44,13 @@ impl Meaning for Natively {
         Some(Box::new(Loops(
             f,
             std::array::from_fn(|k| A::from_word(if k < WIDTH { !0 } else { 0 })),
+            self,
         )))
     }
 }
 
 /// The builtin, and a vector of set bits followed by one of clear bits.
-struct Loops<A, F>(F, [A; 2 * WIDTH]);
+struct Loops<A, F>(F, [A; 2 * WIDTH], Natively);
 
 /// The lanes in a vector of 32-bit values.
 const WIDTH: usize = 8;
@@ -123,46 +128,26 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
         vector.into_iter().fold(identity, &self.0).to_word()
     }
 
-    /// Each prefix is the one a vector before it and the values since, which shifted slices line up.
-    fn scan(&self, identity: u64, seed: u64, values: &[u8], out: &mut [u8]) -> u64 {
+    /// Groups of four keep the chain of dependent steps short.
+    fn scan(&self, identity: u64, values: &[u8], out: &mut [u8]) {
         let (values, out) = (cast_slice::<u8, A>(values), cast_slice_mut::<u8, A>(out));
-        let (seed, identity) = (A::from_word(seed), A::from_word(identity));
-        let mut totals = [identity; WIDTH];
-        let (vectors, rest) = out[..values.len()].as_chunks_mut::<WIDTH>();
-        let whole = WIDTH * vectors.len();
-        if whole > 0 {
-            vectorised(
-                #[inline(always)]
-                || {
-                    let (first, windows) = vectors.as_flattened_mut().split_at_mut(WIDTH);
-                    first.copy_from_slice(&values[..WIDTH]);
-                    (1..WIDTH).for_each(|k| first[k] = self.0(first[k - 1], first[k]));
-                    let len = windows.len();
-                    let [a, b, c, d, e, f, g, h] =
-                        [1, 2, 3, 4, 5, 6, 7, 8].map(|shift| &black_box(&values[shift..])[..len]);
-                    for (i, window) in windows.iter_mut().enumerate() {
-                        let halves = (
-                            self.0(self.0(a[i], b[i]), self.0(c[i], d[i])),
-                            self.0(self.0(e[i], f[i]), self.0(g[i], h[i])),
-                        );
-                        *window = self.0(halves.0, halves.1);
-                    }
-                    let mut running = [identity; WIDTH];
-                    for vector in vectors {
-                        self.absorb(&mut running, vector);
-                        *vector = running;
-                        self.absorb(vector, &[seed; WIDTH]);
-                    }
-                    totals = running;
-                },
-            );
+        let done = match self.2.is_word_sum {
+            true => prefix_sums(out[0].to_word() as u32, cast_slice(values), cast_slice_mut(&mut out[1..])),
+            false => 0,
+        };
+        let (seed, mut total) = (out[done], A::from_word(identity));
+        let (groups, rest) = values[done..].as_chunks();
+        let (out, rest_out) = out[done + 1..].split_at_mut(4 * groups.len());
+        for (&[a, b, c, d], out) in groups.iter().zip(out.as_chunks_mut().0) {
+            let pair = self.0(a, b);
+            let (before, own) = (self.0(seed, total), [a, pair, self.0(pair, c), self.0(pair, self.0(c, d))]);
+            *out = own.map(|prefix| self.0(before, prefix));
+            total = self.0(total, own[3]);
         }
-        let mut total = totals[WIDTH - 1];
-        for (out, &value) in rest.iter_mut().zip(&values[whole..]) {
+        for (out, &value) in rest_out.iter_mut().zip(rest) {
             total = self.0(total, value);
             *out = self.0(seed, total);
         }
-        total.to_word()
     }
 
     fn rows(&self, identity: u64, values: &[u8], first: u32, ends: &[u32], out: &mut [u8]) {

@@ -4,7 +4,7 @@ use super::atomic::{self, Updater};
 use super::loops::{self, Elementwise, Loop};
 use super::native::{Native, Natively};
 use crate::Result;
-use crate::ir::{Function, Op, Value};
+use crate::ir::{Builtin, Function, Op, Type, Value};
 
 pub(super) struct Program {
     pub steps: Vec<Step>,
@@ -24,6 +24,8 @@ pub(super) struct Step {
     /// The `End` of the region that it opens.
     pub end: usize,
     pub is_stream: bool,
+    /// Whether its lanes are those of its operand, as they are.
+    pub is_alias: bool,
     /// Whether it is the same in every lane of every block, and so runs only once.
     pub is_uniform: bool,
     /// False for an index that only streams use.
@@ -53,6 +55,14 @@ impl Program {
                 Op::Load(column) => !function.columns[column].written,
                 op => run.is_some() || matches!(op, Op::Const(_) | Op::Param(_) | Op::Select),
             };
+            let is_alias = match (inst.op, inst.ty) {
+                (Op::Cast, Some(Type::U32 | Type::I32)) => {
+                    matches!(operand_type().lane(), Type::Bool | Type::U32 | Type::I32)
+                }
+                (Op::Cast, Some(to)) => operand_type().lane() == to,
+                (Op::Bitcast, Some(to)) => !to.is_packed(),
+                (op, _) => op == Op::If && open.is_empty(),
+            };
             let is_uniform = is_pure && inst.operands.iter().all(|v| steps[v.index()].is_uniform);
             let is_needed = inst.op != Op::Index || function.results.contains(&Value(k as u32));
             inst.operands[usize::from(is_stream)..]
@@ -65,6 +75,7 @@ impl Program {
                 mask: open.last().copied(),
                 end: k,
                 is_stream,
+                is_alias,
                 is_uniform,
                 is_needed,
                 destination: None,
@@ -97,7 +108,11 @@ fn regions(steps: &[Step], inst: usize) -> impl Iterator<Item = Value> {
 
 fn native(function: &Function) -> Option<Vec<Box<dyn Native>>> {
     let components = function.as_builtins()?.into_iter().zip(function.result_types());
-    components.map(|(builtin, ty)| builtin.meaning(ty, Natively).flatten()).collect()
+    let native = |(builtin, ty): (Builtin, Type)| {
+        let is_word_sum = builtin == Builtin::Add && matches!(ty, Type::U32 | Type::I32);
+        builtin.meaning(ty, Natively { is_word_sum }).flatten()
+    };
+    components.map(native).collect()
 }
 
 /// Gives each step a register that is none of its operands', and returns how many there are.
@@ -114,6 +129,10 @@ fn allocate(function: &Function, steps: &mut [Step]) -> usize {
         }
     }
     function.results.iter().for_each(|v| last_use[v.index()] = usize::MAX);
+    for k in (0..steps.len()).rev().filter(|&k| steps[k].is_alias) {
+        let operand = function.insts[k].operands[0].index();
+        last_use[operand] = last_use[operand].max(last_use[k]);
+    }
 
     let mut expiring = vec![Vec::new(); steps.len()];
     let (mut free, mut registers) = (Vec::new(), 0);

@@ -130,7 +130,7 @@ impl Run<'_> {
 
         let state = || {
             let machines = (input.machine(path.steps), output.machine(path.steps));
-            let totals = Elements::zeroed(types, path.steps.min(LANES));
+            let totals = Elements::new(types, path.steps.min(LANES));
             (machines, [operator.combiner(), restarting.combiner()], totals, Vec::new())
         };
         let chunks = spread(

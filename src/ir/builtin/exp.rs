@@ -11,15 +11,12 @@ pub(super) fn exp(x: f32) -> f32 {
     const LN_2: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
 
     let x = x.clamp(-104.0, 89.0);
-    let rounded = x * LOG2_E + ROUND;
+    let rounded = x.mul_add(LOG2_E, ROUND);
     let n = rounded - ROUND;
-    let rest = x - n * LN_2[0] - n * LN_2[1];
-    // Taylor's series, in parts that can be computed side by side.
-    let square = rest * rest;
-    let [low, middle, high] =
-        [(0.5, 1.0 / 6.0), (1.0 / 24.0, 1.0 / 120.0), (1.0 / 720.0, 1.0 / 5040.0)]
-            .map(|(a, b)| a + b * rest);
-    let fraction = 1.0 + (rest + square * low + (square * square) * (middle + square * high));
+    let rest = n.mul_add(-LN_2[1], n.mul_add(-LN_2[0], x));
+    // Taylor's series, from its last term.
+    let series = [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0].map(|factorial: f32| 1.0 / factorial);
+    let fraction = series.into_iter().fold(1.0 / 5040.0, |sum: f32, term| sum.mul_add(rest, term));
 
     // 2^n in two factors, since it may itself be out of range when the result is not.
     let n = rounded.to_bits().wrapping_sub(ROUND.to_bits()) as i32;

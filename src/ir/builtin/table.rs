@@ -15,6 +15,14 @@ mod lane {
     pub use std::primitive::{u32 as Bool, u32 as U32, u64 as U64};
 }
 
+/// `a / b`, or `a` if `b` is zero. In `f64` it is exact, and a compiler can vectorise it.
+#[inline(always)]
+fn quotient(a: u32, b: u32) -> u32 {
+    // Adding this leaves a whole number in the low bits.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    ((f64::from(a) / f64::from(b.max(1))).floor() + WHOLE).to_bits() as u32
+}
+
 macro_rules! builtins {
     ($($name:ident: $signature:ident $(, $accuracy:ident)? {
         $([$($ty:ident)+] $wgsl:literal, $meaning:expr;)+
@@ -69,11 +77,13 @@ builtins! {
         [F32 F64] "{a} * {b}", |a, b| a * b;
     }
     Div: Binary, Rounded {
-        [U32 I32 U64 I64] "{a} / {b}", |a, b| a.checked_div(b).unwrap_or(a);
+        [U32] "{a} / {b}", quotient;
+        [I32 U64 I64] "{a} / {b}", |a, b| a.checked_div(b).unwrap_or(a);
         [F32 F64] "{a} / {b}", |a, b| a / b;
     }
     Rem: Binary {
-        [U32 I32 U64 I64] "{a} % {b}", |a, b| a.checked_rem(b).unwrap_or(0);
+        [U32] "{a} % {b}", |a, b| a - quotient(a, b) * b.max(1);
+        [I32 U64 I64] "{a} % {b}", |a, b| a.checked_rem(b).unwrap_or(0);
         [F32 F64] "rem_{T}({a}, {b})", |a, b| a % b;
     }
     Min: Commutative {
