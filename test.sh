@@ -20,10 +20,10 @@ install_software_vulkan() {
   fi
 }
 
-cargo build --locked --examples
-if ! SPRAG_BACKEND=gpu cargo run --locked --quiet --example tour >/dev/null; then
+cargo build --locked --all-features --examples
+if ! SPRAG_BACKEND=gpu cargo run --locked --all-features --quiet --example tour >/dev/null; then
   echo "No GPU adapter works here, so this installs a software one." >&2
   install_software_vulkan
 fi
 # With CI set, it is a failure if the GPU tests do not run.
-CI=true cargo test --locked "$@"
+CI=true cargo test --locked --all-features "$@"

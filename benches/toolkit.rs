@@ -24,7 +24,8 @@ fn main() -> Outcome<()> {
     let floats = |seed| device.tabulate(n, |i| uniform(i, seed)).collect();
     let words = |limit: usize| device.tabulate(n, |i| hash(i, 3) % limit as u32).collect();
     let (x, y, places, bins) = (floats(1)?, floats(2)?, words(n)?, words(256)?);
-    let (bytes, halves) = (bins.map(Expr::cast::<u8>).collect()?, x.map(Expr::cast::<f16>).collect()?);
+    let (bytes, halves) =
+        (bins.map(Expr::cast::<u8>).collect()?, x.map(Expr::cast::<f16>).collect()?);
     let (runs, table) = (places.map(|v| v / 8).sort()?, x.take(100_000).sort()?);
     let changed = |change: &dyn Fn(&mut Array<f32>) -> Result<()>| change(&mut device.zeros(n));
 
@@ -84,7 +85,11 @@ fn main() -> Outcome<()> {
     for (name, bytes, work) in cases {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             let seconds = time(&device, work)?;
-            println!("{name:<18} {:>9.3} ms {:>7.1} copies", 1e3 * seconds, seconds / (copy * f64::from(bytes)));
+            println!(
+                "{name:<18} {:>9.3} ms {:>7.1} copies",
+                1e3 * seconds,
+                seconds / (copy * f64::from(bytes))
+            );
             if is_profiled {
                 let profiler = device.profiler()?;
                 work()?;
@@ -98,6 +103,9 @@ fn main() -> Outcome<()> {
 /// How many halvings take a number below 1/256: about seven, and it varies between neighbours.
 fn halvings(x: Expr<f32>) -> Expr<u32> {
     let state = Var::<(f32, u32)>::new((x, lit(0)));
-    while_loop(|| state.get().0.gt(1.0 / 256.0), || state.update(|(x, count)| (x * 0.5, count + 1)));
+    while_loop(
+        || state.get().0.gt(1.0 / 256.0),
+        || state.update(|(x, count)| (x * 0.5, count + 1)),
+    );
     state.get().1
 }

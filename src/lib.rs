@@ -1,7 +1,8 @@
 //! Flat, ragged and sparse arrays on any GPU, with kernels written as Rust closures.
 //!
 //! Open a [`Device`], and put an [`Array`], a [`Ragged`] array or a [`Sparse`] matrix on it.
-//! Closures work on [`Expr`] values, and answers come back as a [`Pending`].
+//! Closures work on [`Expr`] values, and answers come back as a [`Pending`]. The [`manual`] has
+//! pages on kernels, elements, maths and algorithms.
 //!
 #![doc = include_str!("../docs/guide.md")]
 
@@ -26,18 +27,33 @@ pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
 pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
-pub use trace::Random;
 #[doc(hidden)]
 pub use trace::composite::__private;
-pub use trace::composite::{ComplexExpr, HostMatrix, HostVector, IntoVector, Matrix, Maybe};
-pub use trace::composite::{Vector, family};
-pub use trace::{Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, lit};
-pub use trace::{LocalArray, Otherwise, Var, break_if, for_range, while_loop};
-pub use trace::{Max, Min, Operator, Product, Sum, Traced, operator};
-pub use trace::{WgslFunction, subroutine};
+pub use trace::composite::{
+    ComplexExpr, HostMatrix, HostVector, IntoVector, Matrix, Maybe, Vector, family,
+};
+pub use trace::{
+    Bits, Element, Expr, Float, Integer, IntoExpr, Number, ScalarType, Signed, Traced, lit,
+};
+pub use trace::{
+    LocalArray, Otherwise, Random, Var, WgslFunction, break_if, for_range, subroutine, while_loop,
+};
+pub use trace::{Max, Min, Operator, Product, Sum, operator};
 #[cfg(feature = "glam")]
 pub use {glam, trace::composite::QuatExpr};
 pub use {half, ndarray, num_complex, wgpu};
+
+/// The pages that follow the guide.
+pub mod manual {
+    #[doc = include_str!("../docs/algorithms.md")]
+    pub mod algorithms {}
+    #[doc = include_str!("../docs/elements.md")]
+    pub mod elements {}
+    #[doc = include_str!("../docs/kernels.md")]
+    pub mod kernels {}
+    #[doc = include_str!("../docs/maths.md")]
+    pub mod maths {}
+}
 
 /// The README's snippet runs as a test.
 #[cfg(doctest)]

@@ -19,11 +19,19 @@ impl Flat {
         let columns = self.allocate(&self.types())?;
         let output = |b: &mut Builder, before, after| {
             let (item, is_kept) = (self.emit(b), b.lt(before, after));
-            b.when(is_kept, |b| b.store_all(&columns, before, &item));
+            let index = b.index();
+            let dropped_before = b.sub(index, before);
+            if self.device.backend().stores_dropped() {
+                let last = b.number(self.extent.capacity.saturating_sub(1));
+                let aside = b.sub(last, dropped_before);
+                let place = b.select(is_kept, before, aside);
+                b.store_all(&columns, place, &item);
+            } else {
+                b.when(is_kept, |b| b.store_all(&columns, before, &item));
+            }
             if let Some(rest) = rest {
-                let (index, is_left) = (b.index(), b.not(is_kept));
-                let place = b.sub(index, before);
-                b.when(is_left, |b| b.store_all(rest, place, &item));
+                let is_dropped = b.not(is_kept);
+                b.when(is_dropped, |b| b.store_all(rest, dropped_before, &item));
             }
         };
         Ok(self.sibling(&self.count_flags(keep, output, at)?, &columns))

@@ -114,6 +114,11 @@ impl Backend {
         }
     }
 
+    /// See [`Tuning::stores_dropped`](crate::Tuning::stores_dropped).
+    pub fn stores_dropped(&self) -> bool {
+        matches!(self, Self::Gpu(gpu, _) if gpu.tuning.stores_dropped)
+    }
+
     pub fn run(&self, command: Command) -> Result<()> {
         self.admit(&command.primitive, command.at)?;
         let failed = command.primitive.accesses().find_map(|(column, _)| column.buffer.failure());

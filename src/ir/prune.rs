@@ -32,7 +32,8 @@ impl<C: Typed> Builder<C> {
     /// The finished closure.
     pub fn finish(self, results: Vec<Value>) -> Closure<C> {
         let live = self.live(&results);
-        let Function { args, params: param_types, callees, insts: all, may_race, .. } = self.function;
+        let Function { args, params: param_types, callees, insts: all, may_race, .. } =
+            self.function;
         let [mut columns, mut params, mut calls] =
             [self.columns.len(), self.params.len(), callees.len()].map(Slots::new);
         let (mut insts, mut names) = (Vec::new(), Vec::with_capacity(live.len()));

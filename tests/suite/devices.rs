@@ -110,7 +110,11 @@ async fn request(kinds: &[Kind]) -> Result<Vec<Gpu>, Box<dyn std::error::Error>>
     };
     let mut gpus = Vec::new();
     for kind in kinds {
-        gpus.push(adapter.request_device(if matches!(kind, Kind::Portable) { &bare } else { &full }).await?);
+        gpus.push(
+            adapter
+                .request_device(if matches!(kind, Kind::Portable) { &bare } else { &full })
+                .await?,
+        );
     }
     Ok(gpus)
 }

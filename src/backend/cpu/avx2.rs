@@ -28,14 +28,20 @@ mod x86 {
             #[inline(always)]
             move || {
                 let (mut carry, last): (__m256i, __m256i) = (cast([seed; 8]), cast([7; 8]));
-                for (&values, out) in values.as_chunks::<8>().0.iter().zip(out.as_chunks_mut::<8>().0) {
+                for (&values, out) in
+                    values.as_chunks::<8>().0.iter().zip(out.as_chunks_mut::<8>().0)
+                {
                     let sums: __m256i = cast(values);
                     let sums = avx2._mm256_add_epi32(sums, avx2._mm256_slli_si256::<4>(sums));
                     let sums = avx2._mm256_add_epi32(sums, avx2._mm256_slli_si256::<8>(sums));
                     let halves = avx2._mm256_shuffle_epi32::<0xff>(sums);
-                    let sums = avx2._mm256_add_epi32(sums, avx2._mm256_permute2x128_si256::<8>(halves, halves));
+                    let sums = avx2._mm256_add_epi32(
+                        sums,
+                        avx2._mm256_permute2x128_si256::<8>(halves, halves),
+                    );
                     *out = cast(avx2._mm256_add_epi32(carry, sums));
-                    carry = avx2._mm256_add_epi32(carry, avx2._mm256_permutevar8x32_epi32(sums, last));
+                    carry =
+                        avx2._mm256_add_epi32(carry, avx2._mm256_permutevar8x32_epi32(sums, last));
                 }
             },
         );
@@ -61,9 +67,13 @@ mod x86 {
             #[inline(always)]
             move || {
                 let mut kept = 0;
-                for (&values, &mask) in values.as_chunks::<8>().0.iter().zip(mask.as_chunks::<8>().0) {
-                    let set = avx._mm256_movemask_ps(cast(avx2._mm256_slli_epi32::<31>(cast(mask)))) as u8;
-                    let chosen = avx2._mm256_permutevar8x32_epi32(cast(values), cast(CHOSEN[usize::from(set)]));
+                for (&values, &mask) in
+                    values.as_chunks::<8>().0.iter().zip(mask.as_chunks::<8>().0)
+                {
+                    let set = avx._mm256_movemask_ps(cast(avx2._mm256_slli_epi32::<31>(cast(mask))))
+                        as u8;
+                    let chosen = avx2
+                        ._mm256_permutevar8x32_epi32(cast(values), cast(CHOSEN[usize::from(set)]));
                     out[kept..kept + 8].copy_from_slice(&cast::<_, [u32; 8]>(chosen));
                     kept += set.count_ones() as usize;
                 }

@@ -114,7 +114,8 @@ impl<'a> Combiner<'a> {
             let pairs = self.scan(&halved.all());
             for block in blocks(0..(len - 1) / 2) {
                 let later = part(types, elements, 2 * block.start + 1..2 * block.end + 1);
-                let ([_, evens], before) = (Elements::split(types, &later, block.len()), pairs.slices(block.clone()));
+                let ([_, evens], before) =
+                    (Elements::split(types, &later, block.len()), pairs.slices(block.clone()));
                 out.interleave(2 * block.start + 1, &before, &self.zip(&before, &evens.all()));
             }
             out.write(len - 1, &pairs.slices(pairs.len() - 1..pairs.len()));
@@ -125,6 +126,10 @@ impl<'a> Combiner<'a> {
     /// Combines `left` with `right` lane by lane. They may have one more lane than a block.
     pub fn zip<'r>(&'r mut self, left: &[&'r [u8]], right: &[&'r [u8]]) -> Slices<'r> {
         let machine = self.machine.get_or_insert_with(|| self.operator.combine.machine(LANES + 1));
-        machine.run(0..self.operator.len(right), &[], &left.iter().chain(right).copied().collect::<Slices<'_>>())
+        machine.run(
+            0..self.operator.len(right),
+            &[],
+            &left.iter().chain(right).copied().collect::<Slices<'_>>(),
+        )
     }
 }

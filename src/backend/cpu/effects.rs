@@ -21,7 +21,8 @@ impl Machine<'_> {
         let (indices, values) = (self.words_of(index), self.lanes_of(value));
         let is_compressible = size_of::<S::Lane>() == 4 && !self.function().may_race;
         if let Some(mask) = mask.filter(|mask| is_compressible && is_compaction(indices, mask)) {
-            let (first, kept) = (indices[0] as usize, compress(cast_slice(values), mask, cast_slice_mut(spare)));
+            let (first, kept) =
+                (indices[0] as usize, compress(cast_slice(values), mask, cast_slice_mut(spare)));
             // SAFETY: these are the places that the block stores to, and no other item uses them.
             return unsafe { cells.write::<S>(&(first..first + kept), &spare[..4 * kept]) };
         }

@@ -77,7 +77,9 @@ impl<'t> Elements<'t> {
             }
         }
         let [mut firsts, mut seconds] = [(); 2].map(|()| Self::new(types, pairs));
-        for (((ty, a), (_, b)), lanes) in firsts.components_mut().zip(seconds.components_mut()).zip(slices) {
+        for (((ty, a), (_, b)), lanes) in
+            firsts.components_mut().zip(seconds.components_mut()).zip(slices)
+        {
             by_size!(ty, T => vectorised(
                 #[inline(always)]
                 || each::<T>(cast_slice_mut(a), cast_slice_mut(b), cast_slice(lanes).as_chunks().0),
@@ -107,7 +109,8 @@ impl<'t> Elements<'t> {
     }
 
     pub fn slices(&self, range: Range<usize>) -> Slices<'_> {
-        let whole: Slices<'_> = self.words.chunks(self.pitch).take(self.types.len()).map(cast_slice).collect();
+        let whole: Slices<'_> =
+            self.words.chunks(self.pitch).take(self.types.len()).map(cast_slice).collect();
         part(self.types, &whole, range)
     }
 
@@ -117,7 +120,9 @@ impl<'t> Elements<'t> {
 
     pub fn components_mut(&mut self) -> impl Iterator<Item = (Type, &mut [u8])> {
         let (len, components) = (self.len, self.words.chunks_mut(self.pitch));
-        let lanes = move |(&ty, words): (&Type, _)| (ty, &mut cast_slice_mut(words)[..len * ty.lane_size()]);
+        let lanes = move |(&ty, words): (&Type, _)| {
+            (ty, &mut cast_slice_mut(words)[..len * ty.lane_size()])
+        };
         self.types.iter().zip(components).map(lanes)
     }
 
@@ -158,6 +163,8 @@ impl<'t> Elements<'t> {
 impl Drop for Elements<'_> {
     fn drop(&mut self) {
         let words = std::mem::take(&mut self.words);
-        SPARE.with_borrow_mut(|spare| spare.get_mut(words.len().ilog2() as usize).map(|shelf| shelf.push(words)));
+        SPARE.with_borrow_mut(|spare| {
+            spare.get_mut(words.len().ilog2() as usize).map(|shelf| shelf.push(words))
+        });
     }
 }

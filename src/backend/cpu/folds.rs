@@ -46,7 +46,8 @@ impl Run<'_> {
     pub(super) fn scan(&self, len: usize, fold: &Fold, total: &Closure) -> Result<()> {
         let (input, output) = (self.prepare(&fold.input)?, self.prepare(&fold.output)?);
         let operator = self.operator(&fold.monoid)?;
-        let (types, chunks, relay) = (&operator.types[..], len.div_ceil(SCAN_CHUNK), Relay::default());
+        let (types, chunks, relay) =
+            (&operator.types[..], len.div_ceil(SCAN_CHUNK), Relay::default());
         let ends = spread(
             chunks.min(rayon::current_num_threads()),
             || (input.machine(len), output.machine(len), operator.combiner()),
@@ -56,9 +57,11 @@ impl Run<'_> {
                     let local = prefixes_of(input, combiner, items.clone());
                     let own = local.get(items.len());
                     let carry = turn.exchange(combiner, own.clone())?;
-                    let carries = (items.start > 0).then(|| Elements::repeat(types, &carry, LANES + 1));
+                    let carries =
+                        (items.start > 0).then(|| Elements::repeat(types, &carry, LANES + 1));
                     for block in blocks(items.clone()) {
-                        let local = local.slices(block.start - items.start..block.end - items.start + 1);
+                        let local =
+                            local.slices(block.start - items.start..block.end - items.start + 1);
                         let prefixes = match &carries {
                             Some(carries) => combiner.zip(&carries.all(), &local),
                             None => local,
@@ -74,14 +77,16 @@ impl Run<'_> {
                 None
             },
         );
-        let end = Elements::repeat(types, ends.iter().flatten().next().unwrap_or(&operator.identity), 1);
+        let end =
+            Elements::repeat(types, ends.iter().flatten().next().unwrap_or(&operator.identity), 1);
         self.prepare(total)?.machine(1).run(0..1, &[], &end.all());
         Ok(())
     }
 }
 
 fn total_of(input: &mut Machine<'_>, combiner: &mut Combiner<'_>, items: Range<usize>) -> Element {
-    let mut parts = Elements::new(&combiner.operator.types, items.len().div_ceil(LANES) * CONDENSED);
+    let mut parts =
+        Elements::new(&combiner.operator.types, items.len().div_ceil(LANES) * CONDENSED);
     let count = blocks(items).fold(0, |count, block| {
         let condensed = combiner.condense(&input.run(block, &[], &[]));
         parts.write(count, &condensed.all());
@@ -91,7 +96,11 @@ fn total_of(input: &mut Machine<'_>, combiner: &mut Combiner<'_>, items: Range<u
 }
 
 /// The identity, and then the inclusive prefixes of these items alone.
-fn prefixes_of<'a>(input: &mut Machine<'_>, combiner: &mut Combiner<'a>, items: Range<usize>) -> Elements<'a> {
+fn prefixes_of<'a>(
+    input: &mut Machine<'_>,
+    combiner: &mut Combiner<'a>,
+    items: Range<usize>,
+) -> Elements<'a> {
     let operator = combiner.operator;
     let mut list = Elements::new(&operator.types, items.len() + 1);
     list.set(0, &operator.identity);

@@ -144,7 +144,9 @@ pub(super) fn count_from(out: &mut [u8], start: usize) {
 pub(super) fn select<T: Lane>(out: &mut [u8], conditions: &[u32], if_true: &[u8], if_false: &[u8]) {
     #[inline(always)]
     fn each<T: Lane>(out: &mut [T], conditions: &[u32], if_true: &[T], if_false: &[T]) {
-        for ((out, &holds), (&a, &b)) in out.iter_mut().zip(conditions).zip(if_true.iter().zip(if_false)) {
+        for ((out, &holds), (&a, &b)) in
+            out.iter_mut().zip(conditions).zip(if_true.iter().zip(if_false))
+        {
             *out = choose(holds, a, b);
         }
     }

@@ -159,21 +159,6 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Stores each value at its index. Unlike [`scatter`](Self::scatter), it panics outside the buffer.
-    ///
-    /// # Safety
-    ///
-    /// Nothing else is using these places.
-    #[inline(always)]
-    pub unsafe fn place<S: Stored>(self, stores: impl Iterator<Item = (usize, S::Lane)>) {
-        assert!(size_of::<S>() == self.size && self.stride == 1);
-        for (index, value) in stores {
-            assert!(index < self.len);
-            // SAFETY: the place is inside the buffer, aligned, and the caller's to write.
-            unsafe { self.first.cast::<S>().add(index).write(S::narrow(value)) };
-        }
-    }
-
     /// Stores each value that is wanted at its index, if that is inside the buffer.
     #[inline(always)]
     pub fn scatter<S: Stored>(self, stores: impl Iterator<Item = (usize, S::Lane, bool)>) {
@@ -255,7 +240,10 @@ unsafe fn write_through(to: *mut u8, bytes: &[u8]) {
             to.copy_from_nonoverlapping(head.as_ptr(), head.len());
             let aligned = to.add(head.len());
             for (k, &piece) in lines.as_flattened().as_chunks::<16>().0.iter().enumerate() {
-                std::arch::x86_64::_mm_stream_si128(aligned.add(16 * k).cast(), bytemuck::cast(piece));
+                std::arch::x86_64::_mm_stream_si128(
+                    aligned.add(16 * k).cast(),
+                    bytemuck::cast(piece),
+                );
             }
             (to.add(bytes.len() - tail.len()), tail)
         }

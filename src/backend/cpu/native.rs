@@ -132,7 +132,11 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
     fn scan(&self, identity: u64, values: &[u8], out: &mut [u8]) {
         let (values, out) = (cast_slice::<u8, A>(values), cast_slice_mut::<u8, A>(out));
         let done = match self.2.is_word_sum {
-            true => prefix_sums(out[0].to_word() as u32, cast_slice(values), cast_slice_mut(&mut out[1..])),
+            true => prefix_sums(
+                out[0].to_word() as u32,
+                cast_slice(values),
+                cast_slice_mut(&mut out[1..]),
+            ),
             false => 0,
         };
         let (seed, mut total) = (out[done], A::from_word(identity));
@@ -140,7 +144,8 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
         let (out, rest_out) = out[done + 1..].split_at_mut(4 * groups.len());
         for (&[a, b, c, d], out) in groups.iter().zip(out.as_chunks_mut().0) {
             let pair = self.0(a, b);
-            let (before, own) = (self.0(seed, total), [a, pair, self.0(pair, c), self.0(pair, self.0(c, d))]);
+            let (before, own) =
+                (self.0(seed, total), [a, pair, self.0(pair, c), self.0(pair, self.0(c, d))]);
             *out = own.map(|prefix| self.0(before, prefix));
             total = self.0(total, own[3]);
         }

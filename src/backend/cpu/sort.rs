@@ -104,6 +104,8 @@ fn scatter(column: &Column, values: &[u8], digits: &[u32], cursors: &mut [u32; R
         let cursor = &mut cursors[digit as usize % RADIX];
         std::mem::replace(cursor, *cursor + 1) as usize
     });
-    // SAFETY: the counts gave this part these places alone.
-    by_storage!(column.ty, S => unsafe { Cells::new(column).place::<S>(places.zip(cast_slice(values).iter().copied())) });
+    by_storage!(column.ty, S => {
+        let stores = places.zip(cast_slice(values)).map(|(place, &value)| (place, value, true));
+        Cells::new(column).scatter::<S>(stores);
+    });
 }

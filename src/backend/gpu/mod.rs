@@ -58,7 +58,7 @@ pub(crate) struct Gpu {
     queue: wgpu::Queue,
     limits: wgpu::Limits,
     features: wgpu::Features,
-    tuning: Tuning,
+    pub(super) tuning: Tuning,
     /// Lets a test change each shader before it is compiled.
     pub tamper: Option<fn(String) -> String>,
     /// The least and the most lanes in a subgroup, if subgroups are used.

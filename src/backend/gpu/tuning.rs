@@ -63,6 +63,9 @@ pub struct Tuning {
     pub tickets: bool,
     /// How many times a single-pass scan looks for a tile before it reduces that tile itself.
     pub patience: u32,
+    /// Whether a filter stores the items that it drops too, out of the way. That saves a branch
+    /// for each item, which is what a software driver makes of a store that some lanes skip.
+    pub stores_dropped: bool,
     /// For reductions of rows. It has at most 8 quads.
     pub segmented: Shape,
     /// In a tile whose rows are about this long or shorter, a thread takes a whole row.
@@ -84,6 +87,7 @@ impl Tuning {
         scan: Shape::new(256, 1, 8),
         tickets: false,
         patience: 256,
+        stores_dropped: false,
         segmented: Shape::new(256, 2, 4),
         short_rows: 8,
         sort: Shape::new(256, 1, 8),
@@ -112,6 +116,7 @@ impl Tuning {
         scan: Shape::new(8, 8, 4),
         tickets: true,
         patience: 64,
+        stores_dropped: true,
         segmented: Shape::new(8, 4, 16),
         short_rows: 8,
         sort: Shape::new(8, 1, 1024),

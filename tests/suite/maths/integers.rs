@@ -3,9 +3,9 @@
 use sprag::{Device, Type};
 
 use super::pairs;
-use crate::support::{Outcome, random};
+use crate::support::{Outcome, assert_array, random};
 
-tests![narrow, words, wide];
+tests![narrow, words, wide, checked];
 
 /// Pairs of edge values, and each side of every power of two, power of ten and large square.
 macro_rules! inputs {
@@ -92,5 +92,26 @@ fn wide(device: &Device) -> Outcome {
     if device.supports(Type::U64) {
         check_both!(device, u64, i64, u64);
     }
+    Ok(())
+}
+
+fn checked(device: &Device) -> Outcome {
+    macro_rules! all {
+        ($a:ident, $b:ident) => {
+            [
+                $a.checked_add($b),
+                $a.checked_sub($b),
+                $a.checked_mul($b),
+                $a.checked_div($b),
+                $a.checked_rem($b),
+                $a.checked_neg(),
+            ]
+        };
+    }
+    let (bytes, words) = (inputs!(i8), inputs!(u32));
+    let expected: Vec<_> = bytes.iter().map(|&(a, b)| all!(a, b)).collect();
+    assert_array(&device.array(&bytes)?.map(|(a, b)| all!(a, b)), &expected);
+    let expected: Vec<_> = words.iter().map(|&(a, b)| all!(a, b)).collect();
+    assert_array(&device.array(&words)?.map(|(a, b)| all!(a, b)), &expected);
     Ok(())
 }
