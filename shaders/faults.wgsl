@@ -17,7 +17,7 @@ fn raise(site: u32, item: u32, found: u32, limit: u32) {
     }
 }
 
-// Whether this thread has met a fault of this item or a lower one.
+// Whether this thread knows of a fault of this item or a lower one.
 fn has_faulted(item: u32) -> bool {
     return fault_rank >= ~item;
 }

@@ -3,6 +3,7 @@
 //! A lazy step inlines the functions of its inputs into one of its own. A function that outgrows a
 //! kernel is run at once, so a chain of any length costs linear time and builds no deep structure.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::backend::{
@@ -13,7 +14,7 @@ use crate::error::SourceLine;
 use crate::ir::{Builtin, Inst, Op, Place, Type, Value};
 use crate::{Device, Error, Result};
 
-/// The most instructions that stay lazy.
+/// The most instructions that stay lazy, beyond four times those of the longest step among them.
 const LAZY_LIMIT: usize = 256;
 
 #[derive(Clone)]
@@ -58,7 +59,7 @@ impl Flat {
 
     /// An array of the same length and rows, whose items are the results of `function`.
     pub fn with_items(&self, function: Closure, at: SourceLine) -> Result<Self> {
-        let is_large = function.function.insts.len() > LAZY_LIMIT;
+        let is_large = function.function.insts.len() > LAZY_LIMIT + 4 * function.longest_step;
         let lazy = Self { items: Items::Lazy(function), ..self.clone() };
         if is_large { lazy.collect(at) } else { Ok(lazy) }
     }
@@ -76,6 +77,16 @@ impl Flat {
             Items::Stored(columns) => b.load_all(columns, index),
             Items::Lazy(closure) => b.inline(closure, Place::Index(index), &[]),
         }
+    }
+
+    /// The item at `index` where any `condition` holds. Elsewhere it means nothing, and cannot fault.
+    pub fn emit_if(&self, b: &mut Builder, condition: Option<Value>, index: Value) -> Vec<Value> {
+        let has_checks = |inst: &Inst| matches!(inst.op, Op::Check | Op::Array(_) | Op::Call(_));
+        if matches!(&self.items, Items::Lazy(closure) if closure.function.any(&has_checks)) {
+            return b.guarded(condition, &self.types(), |b| self.emit_at(b, index));
+        }
+        let index = b.index_or_zero(condition, index);
+        self.emit_at(b, index)
     }
 
     /// The kernel's own item.
@@ -185,15 +196,16 @@ impl Flat {
 
     /// The first `count` components of each item, and the rest.
     pub fn unzip(&self, count: usize) -> [Self; 2] {
-        [0..count, count..self.types().len()].map(|components| {
-            let items = match &self.items {
-                Items::Stored(columns) => Items::Stored(columns[components].into()),
-                Items::Lazy(_) => {
-                    Items::Lazy(Builder::build(|b| self.emit(b)[components].to_vec()))
-                }
-            };
-            Self { items, ..self.clone() }
-        })
+        [0..count, count..self.types().len()].map(|components| self.components(components))
+    }
+
+    /// Some of the components of each item.
+    pub fn components(&self, components: Range<usize>) -> Self {
+        let items = match &self.items {
+            Items::Stored(columns) => Items::Stored(columns[components].into()),
+            Items::Lazy(_) => Items::Lazy(Builder::build(|b| self.emit(b)[components].to_vec())),
+        };
+        Self { items, ..self.clone() }
     }
 
     pub fn require_same_device(&self, other: &Self, at: SourceLine) -> Result<()> {

@@ -47,16 +47,23 @@ impl Flat {
             let (own, added) = (own.emit(b), added.emit(b));
             b.add(own, added)
         })?;
-        if own.count.is_none() {
-            let rest: Vec<_> = columns.iter().map(|column| column.view(own.capacity, 1)).collect();
-            other.write_to(&rest, at)?;
-        } else {
-            let append = Builder::effect(|b| {
-                let (index, start, item) = (b.index(), own.emit(b), other.emit(b));
-                let place = b.add(start, index);
-                b.store_all(&columns, place, &item);
-            });
-            other.for_each(append, at)?;
+        // With too many for one kernel, whole buffers would be copied together, spare room and all.
+        let group = (self.device.backend().buffer_budget() / 2).min(columns.len());
+        let other = if group < columns.len() { &other.settled(at)? } else { other };
+        for (columns, first) in columns.chunks(group).zip((0..).step_by(group)) {
+            let part = other.components(first..first + columns.len());
+            if own.count.is_none() {
+                let rest: Vec<_> =
+                    columns.iter().map(|column| column.view(own.capacity, 1)).collect();
+                part.write_to(&rest, at)?;
+            } else {
+                let append = Builder::effect(|b| {
+                    let (index, start, item) = (b.index(), own.emit(b), part.emit(b));
+                    let place = b.add(start, index);
+                    b.store_all(columns, place, &item);
+                });
+                part.for_each(append, at)?;
+            }
         }
         self.extent = extent;
         Ok(())
@@ -66,7 +73,8 @@ impl Flat {
 /// # Growing and shrinking
 ///
 /// None of these waits, even if only the device knows a length. Items that another array shares
-/// are first copied. On an error, the array is as it was.
+/// are first copied. If one returns an error, the array is as it was. A fault in what is added
+/// becomes a fault of the whole array.
 impl<T: Element> Array<T> {
     /// How many items it can hold before it next allocates.
     pub fn capacity(&self) -> usize {
@@ -84,7 +92,7 @@ impl<T: Element> Array<T> {
     /// ```
     /// # let device = sprag::Device::auto()?;
     /// let mut found = device.array(&[1u32])?;
-    /// found.extend(&device.array(&[8, 3, 9])?.filter(|v| v.gt(5))?)?;
+    /// found.extend(&device.array(&[8u32, 3, 9])?.filter(|v| v.gt(5))?)?;
     /// found.push(2)?;
     /// assert_eq!(found.read().wait()?, [1, 8, 9, 2]);
     /// # Ok::<(), sprag::Error>(())
@@ -125,10 +133,17 @@ impl<T: Element> Array<T> {
         Ok(())
     }
 
-    /// Drops all the items, and keeps the capacity.
+    /// Drops all the items, and any fault in them. It keeps the capacity, unless that is shared.
     pub fn clear(&mut self) {
-        if let Ok(flat) = self.flat_mut() {
-            flat.extent = Extent::exactly(0);
+        let Ok(flat) = self.flat_mut() else { return };
+        match flat.own_columns() {
+            Some(columns) => columns.iter().for_each(|column| column.buffer.heal()),
+            None => {
+                let zeros =
+                    |b: &mut Builder| T::types().into_iter().map(|ty| b.constant(ty, 0)).collect();
+                flat.items = Items::Lazy(Builder::build(zeros));
+            }
         }
+        flat.extent = Extent::exactly(0);
     }
 }

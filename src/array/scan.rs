@@ -22,9 +22,9 @@ impl Scan {
     }
 
     /// The types of an output function's arguments: an item's exclusive result, its inclusive
-    /// result, and the inclusive result of the item that the scan ends at.
+    /// result, the inclusive result of the item that the scan ends at, and the item itself.
     pub fn output_args(&self) -> Vec<Type> {
-        self.monoid.types().repeat(3)
+        self.monoid.types().repeat(4)
     }
 
     pub fn inclusive(self, at: SourceLine) -> Result<Flat> {
@@ -61,10 +61,21 @@ impl Scan {
 
     /// Runs `output` for each item, and stores the last inclusive result in `total`.
     pub fn run(&self, output: &Closure, total: Option<&[Column]>, at: SourceLine) -> Result<()> {
-        let (input, monoid) = self.forwards(at)?;
-        let (types, width) = (monoid.types(), self.monoid.types().len());
-        let needs_last = (2 * width..3 * width)
-            .any(|k| output.function.insts.iter().any(|i| i.op == Op::Arg(k)));
+        let width = self.monoid.types().len();
+        let [needs_last, needs_item] = [2, 3].map(|which| {
+            output
+                .function
+                .insts
+                .iter()
+                .any(|inst| matches!(inst.op, Op::Arg(k) if k / width == which))
+        });
+        let (mut input, monoid) = self.forwards(at)?;
+        let types = monoid.types();
+        let has_floats = types.iter().any(|ty| ty.is_float());
+        if needs_last && !has_floats {
+            // The two passes must see the very same items.
+            input = input.settled(at)?;
+        }
         let last = needs_last.then(|| input.reduce(monoid.clone(), None, at)).transpose()?;
         let emit_last = |b: &mut Builder| {
             let first = b.word(0);
@@ -80,14 +91,16 @@ impl Scan {
                 exclusive = b.select_all(is_head, &identity, &exclusive);
             }
             let last = emit_last(b);
-            if let Some(last) = last.as_ref().filter(|_| types.iter().any(|ty| ty.is_float())) {
+            if let Some(last) = last.as_ref().filter(|_| has_floats) {
                 // The two passes round differently, and must not disagree.
                 let is_last = self.items.is_last(b);
                 after = b.select_all(is_last, last, &after);
             }
-            let args = [&exclusive, &after[..width], &last.as_ref().unwrap_or(&after)[..width]];
-            let index = self.index(b);
-            b.inline(output, Place::Index(index), &args.concat());
+            let (index, inclusive) = (self.index(b), &after[..width]);
+            let item = needs_item.then(|| self.items.emit_at(b, index));
+            let [last, item] =
+                [&last, &item].map(|used| used.as_ref().map_or(inclusive, |v| &v[..width]));
+            b.inline(output, Place::Index(index), &[&exclusive, inclusive, last, item].concat());
         });
         let total = total.map_or_else(
             || ignorer(&types),

@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 use std::panic::Location;
 
+use super::flat::Items;
 use super::{Array, Position, Scalar, Scan};
-use crate::backend::{Allocate, Closure, Extent};
+use crate::backend::{Allocate, Builder, Closure, Extent};
 use crate::error::SourceLine;
 use crate::trace::{Handle, Scope, monoid};
 use crate::{Element, Expr, IntoExpr, Operator, Result, Sum};
@@ -113,11 +114,22 @@ impl<T: Element> Scanner<T> {
     }
 
     /// Computes lazy items exactly once, now, and stores them. Otherwise a scan computes them again
-    /// rather than spend memory, which is faster unless they are costly.
+    /// rather than spend memory, which is faster unless they are costly. Put it before any
+    /// [`segmented`](Self::segmented) whose closure uses an item that a loop computes.
     #[track_caller]
     pub fn once(self) -> Self {
         let at = Location::caller();
-        self.change(|scan| scan.items.collect(at).map(|items| scan.items = items))
+        self.change(|scan| {
+            match (&scan.heads, &scan.items.items) {
+                (Some(heads), Items::Lazy(_)) => {
+                    let both = Builder::build(|b| [heads.emit(b), scan.items.emit(b)].concat());
+                    let [heads, items] = heads.with_items(both, at)?.collect(at)?.unzip(1);
+                    (scan.heads, scan.items) = (Some(heads), items);
+                }
+                _ => scan.items = scan.items.collect(at)?,
+            }
+            Ok(())
+        })
     }
 
     /// Each item's [inclusive](Prefix::inclusive) result.
@@ -187,9 +199,14 @@ impl<T: Element> Scanner<T> {
         at: SourceLine,
         output: impl FnOnce(Prefix<T>) -> Vec<Handle>,
     ) -> Result<Closure> {
-        scan.items.trace(scope, &scan.output_args(), at, |inputs, Position { index, len }| {
-            let [item, exclusive, inclusive, last] = <[T; 4]>::join(inputs);
-            output(Prefix { index, len, item, exclusive, inclusive, last })
-        })
+        scan.items.sibling(&scan.items.extent, &[]).trace(
+            scope,
+            &scan.output_args(),
+            at,
+            |inputs, Position { index, len }| {
+                let [exclusive, inclusive, last, item] = <[T; 4]>::join(inputs);
+                output(Prefix { index, len, item, exclusive, inclusive, last })
+            },
+        )
     }
 }

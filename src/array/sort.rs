@@ -58,14 +58,19 @@ impl Flat {
         self.with_items(Builder::build(|b| vec![b.index()]), at)
     }
 
+    /// Whether an item is small enough to move in every pass.
+    fn is_light(&self) -> bool {
+        self.types().iter().map(|ty| ty.size()).sum::<usize>() <= CARRIED_BYTES
+    }
+
     /// These keys in order, and `values` in the same order.
-    fn sort_pairs(&self, values: &Self, is_descending: bool, at: SourceLine) -> Result<[Self; 2]> {
+    fn sort_pairs(&self, values: &Self, at: SourceLine) -> Result<[Self; 2]> {
         let (count, pairs) = (self.types().len(), self.zip(values, at)?);
-        if values.types().iter().map(|ty| ty.size()).sum::<usize>() <= CARRIED_BYTES {
-            return Ok(pairs.sort_by(&pairs.leading(count, is_descending), at)?.unzip(count));
+        if values.is_light() {
+            return Ok(pairs.sort_by(&pairs.leading(count, false), at)?.unzip(count));
         }
         let [keys, values] = pairs.unzip(count);
-        let [keys, order] = keys.sort_pairs(&keys.indices(at)?, is_descending, at)?;
+        let [keys, order] = keys.sort_pairs(&keys.indices(at)?, at)?;
         let gathered = Builder::build(|b| {
             let index = order.emit(b)[0];
             values.emit_at(b, index)
@@ -74,15 +79,18 @@ impl Flat {
     }
 
     fn sort_by_key(&self, key: &Closure, at: SourceLine) -> Result<Self> {
-        let is_narrow = self.types().iter().map(|ty| ty.size()).sum::<usize>() <= CARRIED_BYTES;
-        if is_narrow && key.columns.is_empty() && is_settled(key) && !key.function.uses(Op::Check) {
+        if self.is_light()
+            && key.columns.is_empty()
+            && is_settled(key)
+            && !key.function.uses(Op::Check)
+        {
             return self.sort_by(key, at);
         }
         let keys = Builder::build(|b| {
             let item = self.emit(b);
             b.inline(key, Place::Here, &item)
         });
-        let [_, items] = self.with_items(keys, at)?.collect(at)?.sort_pairs(self, false, at)?;
+        let [_, items] = self.with_items(keys, at)?.collect(at)?.sort_pairs(self, at)?;
         Ok(items)
     }
 
@@ -189,7 +197,7 @@ impl<T: Element> Array<T> {
     /// These items in ascending order, and `values` moved along with them.
     #[track_caller]
     pub fn sort_pairs<V: Element>(&self, values: &Array<V>) -> Result<(Self, Array<V>)> {
-        let [keys, values] = self.flat()?.sort_pairs(values.flat()?, false, Location::caller())?;
+        let [keys, values] = self.flat()?.sort_pairs(values.flat()?, Location::caller())?;
         Ok((keys.typed(), values.typed()))
     }
 

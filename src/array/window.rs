@@ -37,8 +37,8 @@ impl<T: Element> Array<T> {
     pub(super) fn checked_item(&self, index: Expr<u32>, at: SourceLine) -> T::Expr {
         T::join(&mut with(&index.handles(), |trace, index| {
             let flat = self.flat()?;
-            let index = trace.checked(index[0], &flat.extent, at);
-            Ok(flat.emit_at(&mut trace.builder, index))
+            let holds = trace.guard(index[0], &flat.extent, at);
+            Ok(flat.emit_if(&mut trace.builder, holds, index[0]))
         }))
     }
 
@@ -82,7 +82,12 @@ impl<T: Element> Window<'_, T> {
     #[track_caller]
     pub fn at(self, index: impl IntoExpr<u32>) -> T::Expr {
         let site = Site(FaultKind::Index, Location::caller());
-        self.array.item(self.start + check(site, index.into_expr(), self.len))
+        T::join(&mut with(&[self.start, index.into_expr(), self.len].handles(), |trace, values| {
+            let (item, b) = (trace.item(), &mut trace.builder);
+            let (holds, index) =
+                (site.holds(b, item, values[1], values[2]), b.add(values[0], values[1]));
+            Ok(self.array.flat()?.emit_if(b, Some(holds), index))
+        }))
     }
 
     /// Its items from `start` up to `end`. An end past its own, or a start past that end, is a

@@ -1,13 +1,14 @@
 //! Kernels that are run for what they write.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::panic::Location;
 
 use super::Array;
-use super::flat::Items;
+use super::flat::{Flat, Items};
 use crate::backend::{Builder, Column};
 use crate::error::SourceLine;
-use crate::ir::{Builtin, Op, Update, Value};
+use crate::ir::{Builtin, Update, Value};
 use crate::trace::{Handle, Handles, Scope, is_tracing, with};
 use crate::{Device, Element, Error, Expr, Integer, IntoExpr, Number, Result, Traced, lit};
 
@@ -28,8 +29,17 @@ use crate::{Device, Element, Error, Expr, Integer, IntoExpr, Number, Result, Tra
 /// let out = x.writer().unwrap();
 /// device.for_each(0..4, |i| out.set(i, x.at(3 - i)));
 /// ```
+///
+/// Nor can it go to another thread:
+///
+/// ```compile_fail,E0277
+/// # let device = sprag::Device::cpu();
+/// let mut x = device.zeros::<u32>(4);
+/// let out = x.writer().unwrap();
+/// std::thread::scope(|threads| _ = threads.spawn(|| device.for_each(0..4, |i| out.set(i, i))));
+/// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Writer<'a, T>(&'a Array<T>);
+pub struct Writer<'a, T>(&'a Array<T>, PhantomData<*const ()>);
 
 /// The types that have atomic operations on every device: `u32`, `i32` and `f32`.
 #[diagnostic::on_unimplemented(
@@ -85,11 +95,15 @@ impl<T: Element> Array<T> {
     #[track_caller]
     pub fn writer(&mut self) -> Result<Writer<'_, T>> {
         self.flat_mut()?.reserve(0, Location::caller())?;
-        Ok(Writer(self))
+        Ok(Writer::new(self))
     }
 }
 
-impl<T: Element> Writer<'_, T> {
+impl<'a, T: Element> Writer<'a, T> {
+    pub(super) fn new(array: &'a Array<T>) -> Self {
+        Self(array, PhantomData)
+    }
+
     /// The number of items.
     pub fn len(self) -> Expr<u32> {
         self.0.len_expr()
@@ -99,7 +113,7 @@ impl<T: Element> Writer<'_, T> {
     #[track_caller]
     pub fn at(self, index: impl IntoExpr<u32>) -> T::Expr {
         let at = Location::caller();
-        self.access(at, &[], |_, _, _| Vec::new());
+        self.admit(at);
         self.0.checked_item(index.into_expr(), at)
     }
 
@@ -113,35 +127,35 @@ impl<T: Element> Writer<'_, T> {
         });
     }
 
-    /// Runs `access` where the first of `operands`, if there are any, is an index in range.
+    /// The array and its columns. Unless the closure that is being traced may write, that has an error.
+    fn admit(self, at: SourceLine) -> (&'a Flat, &'a [Column]) {
+        let Ok(flat @ Flat { items: Items::Stored(columns), .. }) = self.0.flat() else {
+            unreachable!("a writer's array is stored")
+        };
+        let rule = "a `Writer` can be used only in the closure of a `for_each`";
+        if !is_tracing() {
+            columns.iter().for_each(|column| column.buffer.fail(Error::Misplaced { rule, at }));
+        }
+        with(&[], |trace, _| {
+            trace.builder.allow_races();
+            matches!(trace.scope, Scope::Effects(_))
+                .then(Vec::new)
+                .ok_or(Error::Misplaced { rule, at })
+        });
+        (flat, columns)
+    }
+
+    /// Runs `access` where the first of `operands` is an index in range.
     fn access(
         self,
         at: SourceLine,
         operands: &[Handle],
         access: impl FnOnce(&mut Builder, &[Column], &[Value]) -> Vec<Value>,
     ) -> Handles {
-        let rule = "a `Writer` can be used only in the closure of a `for_each`";
-        let flat = self.0.flat().expect("an array with a writer carries no error");
-        let Items::Stored(columns) = &flat.items else {
-            unreachable!("a writer's array is stored")
-        };
-        if !is_tracing() {
-            columns.iter().for_each(|column| column.buffer.fail(Error::Misplaced { rule, at }));
-        }
+        let (flat, columns) = self.admit(at);
         with(operands, |trace, values| {
-            if !matches!(trace.scope, Scope::Effects(_)) {
-                return Err(Error::Misplaced { rule, at });
-            }
-            trace.builder.allow_races();
-            let Some(holds) =
-                values.first().and_then(|&index| trace.guard(index, &flat.extent, at))
-            else {
-                return Ok(access(&mut trace.builder, columns, values));
-            };
-            let b = &mut trace.builder;
-            let old = b.push(Op::Var, Some(columns[0].ty), &[]);
-            b.when(holds, |b| access(b, columns, values).into_iter().for_each(|v| b.set(old, v)));
-            Ok(vec![b.get(old)])
+            let holds = trace.guard(values[0], &flat.extent, at);
+            Ok(trace.builder.guarded(holds, &[columns[0].ty], |b| access(b, columns, values)))
         })
     }
 }

@@ -62,6 +62,11 @@ impl Buffer {
         *self.0.health.lock() = health.clone();
     }
 
+    /// Forgets its faults, once nothing that it holds matters.
+    pub fn heal(&self) {
+        self.set_health(&Health::Sound);
+    }
+
     /// Gives the buffer a fault.
     pub fn fail(&self, error: Error) {
         self.set_health(&Health::Failed(Box::new(error)));

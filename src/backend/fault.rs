@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::Builder;
 use crate::Error;
 use crate::error::SourceLine;
-use crate::ir::{Builtin, Op, Type, Value};
+use crate::ir::{Builtin, Op, Value};
 
 /// The item of a fault in an operator, which runs for no item in particular.
 pub(crate) const NO_ITEM: u32 = u32::MAX - 1;
@@ -39,8 +39,8 @@ static SITES: LazyLock<Mutex<IndexSet<Site, FxBuildHasher>>> = LazyLock::new(Mut
 impl Site {
     /// Checks `found` against `limit` for `item`. Returns `found`, or zero if it is at fault.
     pub fn check(self, b: &mut Builder, item: Value, found: Value, limit: Value) -> Value {
-        let (holds, zero) = (self.holds(b, item, found, limit), b.constant(Type::U32, 0));
-        b.select(holds, found, zero)
+        let holds = self.holds(b, item, found, limit);
+        b.index_or_zero(Some(holds), found)
     }
 
     /// The same check, which returns whether it passed.

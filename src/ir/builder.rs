@@ -27,6 +27,8 @@ pub(crate) struct Builder<C> {
     /// What opened each instruction's innermost region.
     pub(super) regions: Vec<Option<Value>>,
     open: Vec<Value>,
+    /// How many of the instructions were inlined, and the longest step among those.
+    pub(super) inlined: (usize, usize),
 }
 
 impl<C: Typed> Builder<C> {
@@ -40,6 +42,7 @@ impl<C: Typed> Builder<C> {
             loads: FxHashMap::default(),
             regions: Vec::new(),
             open: Vec::new(),
+            inlined: (0, 0),
         }
     }
 
@@ -261,6 +264,7 @@ impl<C: Typed> Builder<C> {
 
     /// Adds all of `closure`'s instructions, and returns its results.
     pub fn inline(&mut self, closure: &Closure<C>, place: Place, args: &[Value]) -> Vec<Value> {
+        let before = self.function.insts.len();
         let mut values: Vec<Value> = Vec::with_capacity(closure.function.insts.len());
         for inst in &closure.function.insts {
             values.push(match (inst.op, place) {
@@ -269,6 +273,9 @@ impl<C: Typed> Builder<C> {
                 _ => self.copy(closure, inst, &rename(&inst.operands, &values)),
             });
         }
+        let (count, longest) = self.inlined;
+        self.inlined =
+            (count + self.function.insts.len() - before, longest.max(closure.longest_step));
         rename(&closure.function.results, &values).into_vec()
     }
 }

@@ -93,6 +93,7 @@ impl<C: Typed> Closure<C> {
         let Callee::Traced { function, columns, params } = callee else { return None };
         Some(Self {
             function: function.clone(),
+            longest_step: function.insts.len(),
             columns: columns.iter().map(|&k| self.columns[k].clone()).collect(),
             params: params.iter().map(|&k| self.params[k]).collect(),
         })

@@ -256,6 +256,8 @@ pub(crate) struct Closure<C> {
     pub function: Arc<Function>,
     pub columns: Vec<C>,
     pub params: Vec<Param>,
+    /// The most instructions that it, or any closure inlined in it, was built from apart from those.
+    pub longest_step: usize,
 }
 
 impl<C> Closure<C> {

@@ -32,6 +32,7 @@ impl<C: Typed> Builder<C> {
     /// The finished closure.
     pub fn finish(self, results: Vec<Value>) -> Closure<C> {
         let live = self.live(&results);
+        let longest_step = self.inlined.1.max(live.len() - self.inlined.0);
         let Function { args, params: param_types, callees, insts: all, may_race, .. } =
             self.function;
         let [mut columns, mut params, mut calls] =
@@ -73,18 +74,25 @@ impl<C: Typed> Builder<C> {
             results,
             may_race,
         };
-        Closure { function: Arc::new(function), columns, params: params.pick(&self.params) }
+        Closure {
+            function: Arc::new(function),
+            columns,
+            params: params.pick(&self.params),
+            longest_step,
+        }
     }
 
     fn live(&self, results: &[Value]) -> Vec<bool> {
+        let longest_step = self.inlined.1.max(live.len() - self.inlined.0);
         let Function { insts, callees, .. } = &self.function;
         let mut needed = results.to_vec();
-        // Statements that matter if an earlier instruction does: a variable's sets, a region's exits.
+        // Statements that matter if an earlier instruction does: a variable's sets, a region's exits,
+        // and all of a call's results, which then stay beside it when equal calls merge.
         let mut followers: Vec<(u32, Value)> = Vec::new();
         for ((inst, &region), k) in insts.iter().zip(&self.regions).zip((0..).map(Value)) {
             let mut around = std::iter::successors(region, |outer| self.regions[outer.index()]);
             let leader = match inst.op {
-                Op::Set => Some(inst.operands[0]),
+                Op::Set | Op::Result(_) => Some(inst.operands[0]),
                 Op::Break => around.find(|outer| insts[outer.index()].op == Op::Loop),
                 Op::End => region,
                 _ => None,

@@ -46,6 +46,27 @@ impl<C: Typed> Builder<C> {
         self.push(Op::End, None, &[]);
     }
 
+    /// The values of these `types` that `body` gives where any `condition` holds, and zeros elsewhere.
+    pub fn guarded(
+        &mut self,
+        condition: Option<Value>,
+        types: &[Type],
+        body: impl FnOnce(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let Some(condition) = condition else { return body(self) };
+        let vars: Vec<Value> = types.iter().map(|&ty| self.push(Op::Var, Some(ty), &[])).collect();
+        self.when(condition, |b| {
+            vars.iter().zip(body(b)).for_each(|(&var, value)| b.set(var, value))
+        });
+        vars.into_iter().map(|var| self.get(var)).collect()
+    }
+
+    /// `index` where any `condition` holds, and zero elsewhere.
+    pub fn index_or_zero(&mut self, condition: Option<Value>, index: Value) -> Value {
+        let zero = self.word(0);
+        condition.map_or(index, |holds| self.select(holds, index, zero))
+    }
+
     /// Repeats `body` until it [breaks](Self::break_if), which it must, or `item` has faulted.
     pub fn repeat(&mut self, item: Value, body: impl FnOnce(&mut Self)) {
         self.push(Op::Loop, None, &[item]);

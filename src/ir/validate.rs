@@ -15,6 +15,9 @@ impl Function {
         for (k, inst) in self.insts.iter().enumerate() {
             let is_placed = match inst.op {
                 Op::Break => open.iter().any(|&start: &usize| self.insts[start].op == Op::Loop),
+                Op::Result(n) => {
+                    inst.operands.first().is_some_and(|call| call.index() + n + 1 == k)
+                }
                 _ => true,
             };
             if !is_placed || !usable(&inst.operands, &visible) || !self.is_well_typed(inst) {

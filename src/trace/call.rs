@@ -24,7 +24,7 @@ use crate::{Error, Result};
 /// use sprag::{Expr, Window};
 /// # let device = sprag::Device::auto()?;
 /// fn polynomial((coefficients, x): (Window<f32>, Expr<f32>)) -> Expr<f32> {
-///     coefficients.fold(0.0, |total, coefficient| total * x + coefficient)
+///     coefficients.fold(0.0f32, |total, coefficient| total * x + coefficient)
 /// }
 /// let table = device.array(&[1.0f32, 0.0, 2.0, 3.0, 1.0])?;
 /// let polynomial = sprag::subroutine(polynomial);
@@ -33,6 +33,17 @@ use crate::{Error, Result};
 /// });
 /// assert_eq!(y.read().wait()?, [1.5]);
 /// # Ok::<(), sprag::Error>(())
+/// ```
+///
+/// It borrows the arrays that it is passed for as long as it is in use:
+///
+/// ```compile_fail,E0597
+/// # let device = sprag::Device::cpu();
+/// let first = sprag::subroutine(|table: &sprag::Array<u32>| table.at(0));
+/// for k in [1u32, 2] {
+///     let table = device.fill(1, k);
+///     let _ = device.tabulate(1, |_| first(&table));
+/// }
 /// ```
 #[track_caller]
 pub fn subroutine<A: Traced, T: Element, R: IntoExpr<T>>(

@@ -133,6 +133,10 @@ impl<T: Element> LocalArray<T> {
 
     fn checked(self, index: Expr<u32>, at: SourceLine) -> Handle {
         let len = Extent::exactly(self.len);
-        with(&[index.handle], |trace, index| Ok(vec![trace.checked(index[0], &len, at)])).take()
+        let mut checked = with(&[index.handle], |trace, index| {
+            let holds = trace.guard(index[0], &len, at);
+            Ok(vec![trace.builder.index_or_zero(holds, index[0])])
+        });
+        checked.take()
     }
 }

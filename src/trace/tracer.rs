@@ -81,14 +81,6 @@ impl Trace {
         Some(Site(FaultKind::Index, at).holds(&mut self.builder, item, index, len))
     }
 
-    /// `index`, or zero if it is not below `len`, which is a fault.
-    pub fn checked(&mut self, index: Value, len: &Extent, at: SourceLine) -> Value {
-        self.guard(index, len, at).map_or(index, |holds| {
-            let zero = self.builder.constant(Type::U32, 0);
-            self.builder.select(holds, index, zero)
-        })
-    }
-
     /// [`Site::check`] for this trace's item.
     pub fn check(&mut self, site: Site, found: Value, limit: Value) -> Value {
         let item = self.item();

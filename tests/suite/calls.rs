@@ -9,6 +9,7 @@ tests![
     subroutines_stay_one_function,
     subroutines_take_arrays,
     subroutines_report_faults,
+    equal_calls_merge,
     wgsl_functions,
     wgsl_names_cannot_clash,
     wgsl_mistakes,
@@ -86,6 +87,13 @@ fn subroutines_report_faults(device: &Device) -> Outcome {
 
     let captures = device.tabulate(3, |i| subroutine(|j: Expr<u32>| i + j)(i));
     assert_error_here(captures.read().wait(), "outside the closure");
+    Ok(())
+}
+
+fn equal_calls_merge(device: &Device) -> Outcome {
+    let [f, g] = [1u32, 100].map(|k| subroutine(move |v: Expr<u32>| (v + k, v * 2 * k)));
+    let (a, b) = device.array(&[5u32])?.map(&f).unzip();
+    assert_array(&a.map(|v| g(v).0).zip(&b), &[(106, 10)]);
     Ok(())
 }
 

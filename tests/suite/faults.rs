@@ -9,6 +9,7 @@ use crate::support::{Outcome, assert_array, out_of_range};
 tests![
     bad_index,
     lowest_item_wins,
+    only_what_is_read_can_fault,
     every_primitive_reports,
     faults_pass_on,
     nothing_runs_past_the_count,
@@ -33,6 +34,18 @@ fn bad_index(device: &Device) -> Outcome {
     );
     let kept = table.filter(|v| v.gt(7))?;
     assert_eq!(out_of_range(kept.gather(&device.array(&[1, 2])?).read().wait()), (2, 2, Some(1)));
+    Ok(())
+}
+
+fn only_what_is_read_can_fault(device: &Device) -> Outcome {
+    let table = device.array(&[7u32, 8, 9])?;
+    let lazy = table.gather(&device.array(&[99, 0])?);
+    assert_eq!(out_of_range(lazy.gather(&device.array(&[1, 7])?).read().wait()), (7, 2, Some(1)));
+    let past = device.tabulate(1, |i| lazy.window(2, 2).at(i));
+    assert_eq!(out_of_range(past.read().wait()), (0, 0, Some(0)));
+
+    let long = lazy.reverse().map(|v| (0..300).fold(v, |v, _| v + 1));
+    assert_array(&long.map(|v| v * 2).take(1), &[614]);
     Ok(())
 }
 

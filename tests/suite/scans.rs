@@ -144,7 +144,11 @@ fn input_runs_once(device: &Device) -> Outcome {
             (i % 3) as f32
         })?;
     let x = device.tabulate(90_000, |i| costly.call(i));
-    let left = x.scanner(Sum).once().map(|sums| sums.last - sums.inclusive + sums.item)?;
+    let left = x
+        .scanner(Sum)
+        .segmented(|v, _| v.gt(5.0))
+        .once()
+        .map(|sums| sums.last - sums.inclusive + sums.item)?;
     assert_array(&left.step_by(45_000), &[90_000.0, 45_000.0]);
     assert_eq!(device.kernels().iter().filter(|kernel| kernel.ir.contains("foreign")).count(), 1);
     assert!([0, 90_000].contains(&calls.load(Relaxed)));

@@ -12,6 +12,7 @@ tests![
     float_atomics,
     tickets_are_distinct,
     bad_writes,
+    any_witness_will_do,
     growth,
     growth_is_amortised,
 ];
@@ -146,12 +147,26 @@ fn tickets_are_distinct(device: &Device) -> Outcome {
     Ok(())
 }
 
+fn any_witness_will_do(device: &Device) -> Outcome {
+    let mut witness = device.zeros::<u32>(1);
+    let out = witness.writer()?;
+    device.for_each(0..100_000, |i| (i % 7).eq(3).when(|| out.set(0, i)).otherwise(|| {}))?;
+    assert_eq!(witness.read().wait()?[0] % 7, 3);
+    Ok(())
+}
+
 fn bad_writes(device: &Device) -> Outcome {
     let (mut x, mut y) = (device.zeros::<u32>(3), device.zeros::<u32>(9));
     let (short, long) = (x.writer()?, y.writer()?);
     device.for_each(0..9, |i| long.set(i, short.increment(i)))?;
     assert_eq!(out_of_range(x.read().wait()), (3, 3, Some(3)));
     assert_eq!(out_of_range(y.read().wait()), (3, 3, Some(3)));
+
+    for mut faulted in [x, y.clone()] {
+        faulted.clear();
+        faulted.push(1)?;
+        assert_array(&faulted, &[1]);
+    }
 
     let mut kept = counted(device, &[1u32, 2])?;
     let out = kept.writer()?;

@@ -52,7 +52,7 @@ impl Bounds {
         let overflow = tolerance * greatest;
         let bounds = || {
             bits(shadow)
-                .map(f64::from_bits)
+                .map(|bits| f64::from_bits(bits).abs())
                 .map(move |bound| if bound <= overflow { bound } else { f64::INFINITY })
         };
         let least = if self.is_permuted { bounds().fold(0.0, f64::max) } else { 0.0 };

@@ -89,15 +89,10 @@ impl Rewriter<'_> {
             Op::Load(c) => {
                 let stored = self.shadows[c].filter(|_| self.closure.function.columns[c].written);
                 let stored = stored.map_or(self.exact, |shadow| self.b.load(shadow, values[0]));
+                let stored = self.b.apply(Builtin::Abs, &[stored]);
                 self.b.apply(Builtin::Add, &[bounds[0], stored])
             }
-            Op::Store(c) => {
-                let bound = if self.updates(c).next().is_some() { self.doubt } else { bounds[1] };
-                self.shadows[c]
-                    .into_iter()
-                    .for_each(|shadow| self.b.store(shadow, values[0], bound));
-                self.exact
-            }
+            Op::Store(c) => self.store(c, values[0], bounds[1]),
             Op::Atomic(c, update) => self.atomic(c, update, &values, bounds[1], value),
             Op::Var | Op::Array(_) => self.b.push(inst.op, Some(Type::F64), &[]),
             Op::Get => {
@@ -149,6 +144,23 @@ impl Rewriter<'_> {
             Op::Atomic(c, update) if c == column => Some(update),
             _ => None,
         })
+    }
+
+    /// Sets the bound of a place. Its sign marks the place as written, and a second write may race.
+    fn store(&mut self, c: usize, index: Value, bound: Value) -> Value {
+        let Some(shadow) = self.shadows[c] else { return self.exact };
+        if self.updates(c).next().is_some() {
+            self.b.store(shadow, index, self.doubt);
+        } else if self.closure.function.may_race {
+            let [marked, doubt] = [bound, self.doubt].map(|v| self.b.apply(Builtin::Neg, &[v]));
+            let old = self.b.atomic(shadow, Update::Exchange, &[index, marked]);
+            let bits = self.b.bitcast(old, Type::I64);
+            let was_written = self.b.apply_const(Builtin::Lt, bits, 0);
+            self.b.when(was_written, |b| b.store(shadow, index, doubt));
+        } else {
+            self.b.store(shadow, index, bound);
+        }
+        self.exact
     }
 
     /// Adds to the bound of the place that was updated. Returns that of its `old` value.

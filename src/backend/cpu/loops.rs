@@ -214,7 +214,9 @@ pub(super) fn set_local<T: Lane>(
 ) {
     let (locals, values) = (cast_slice_mut::<u8, T>(locals), cast_slice(values));
     for lane in active(indices.len(), mask) {
-        locals[indices[lane] as usize * pitch + lane] = values[lane];
+        if let Some(local) = locals.get_mut(indices[lane] as usize * pitch + lane) {
+            *local = values[lane];
+        }
     }
 }
 

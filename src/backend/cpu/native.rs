@@ -54,6 +54,8 @@ struct Loops<A, F>(F, [A; 2 * WIDTH], Natively);
 
 /// The lanes in a vector of 32-bit values.
 const WIDTH: usize = 8;
+/// The most values that a scan adds to one running total.
+const SERIAL_RUN: usize = 128;
 /// How many rows are reduced to a vector each before their lanes are combined.
 const BATCH: usize = 64;
 
@@ -139,19 +141,25 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
             ),
             false => 0,
         };
-        let (seed, mut total) = (out[done], A::from_word(identity));
-        let (groups, rest) = values[done..].as_chunks();
-        let (out, rest_out) = out[done + 1..].split_at_mut(4 * groups.len());
-        for (&[a, b, c, d], out) in groups.iter().zip(out.as_chunks_mut().0) {
-            let pair = self.0(a, b);
-            let (before, own) =
-                (self.0(seed, total), [a, pair, self.0(pair, c), self.0(pair, self.0(c, d))]);
-            *out = own.map(|prefix| self.0(before, prefix));
-            total = self.0(total, own[3]);
-        }
-        for (out, &value) in rest_out.iter_mut().zip(rest) {
-            total = self.0(total, value);
-            *out = self.0(seed, total);
+        let (seed, identity) = (out[done], A::from_word(identity));
+        let mut earlier = identity;
+        for (values, out) in
+            values[done..].chunks(SERIAL_RUN).zip(out[done + 1..].chunks_mut(SERIAL_RUN))
+        {
+            let (start, mut total) = (self.0(seed, earlier), identity);
+            let (groups, rest) = values.as_chunks();
+            let (out, rest_out) = out.split_at_mut(4 * groups.len());
+            for (&[a, b, c, d], out) in groups.iter().zip(out.as_chunks_mut().0) {
+                let (pair, before) = (self.0(a, b), self.0(start, total));
+                let own = [a, pair, self.0(pair, c), self.0(pair, self.0(c, d))];
+                *out = own.map(|prefix| self.0(before, prefix));
+                total = self.0(total, own[3]);
+            }
+            for (out, &value) in rest_out.iter_mut().zip(rest) {
+                total = self.0(total, value);
+                *out = self.0(start, total);
+            }
+            earlier = self.0(earlier, total);
         }
     }
 

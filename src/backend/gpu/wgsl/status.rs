@@ -7,6 +7,7 @@ use super::word;
 use crate::backend::fault::LOOPS_CUT;
 use crate::backend::gpu::layout::Spec;
 use crate::backend::gpu::records::RECORD_WORDS;
+use crate::ir::Op;
 
 pub(super) fn define(out: &mut String, spec: &Spec, columns: &Columns<'_>, first_word: usize) {
     let status = spec.status;
@@ -57,6 +58,10 @@ pub(super) fn define(out: &mut String, spec: &Spec, columns: &Columns<'_>, first
         emit!(out, "    let seen = workgroupUniformLoad(&shared_status);");
     } else if !reads.is_empty() {
         emit!(out, "    let seen = array({});", reads.join(", "));
+    }
+    if status.is_owned && spec.functions.iter().any(|(_, function)| function.uses(Op::Loop)) {
+        // Once a loop has failed to end, workgroups that start later do not try theirs.
+        emit!(out, "    fault_rank = atomicLoad(&status[own_record() + 1u]);");
     }
     for (k, c) in counts.iter().enumerate() {
         emit!(out, "    count{c} = seen[{k}];");
