@@ -167,9 +167,50 @@ pub enum Error {
         at: SourceLine,
     },
 
-    /// An array was read on the stand-in device of [`Device::warm_up`](crate::Device::warm_up).
-    #[error("nothing is computed while warming up, so nothing can be read")]
+    /// An array was read while [recording](crate::Device::record) or [warming up](crate::Device::warm_up).
+    #[error("nothing is computed while recording a plan or warming up, so nothing can be read")]
     NotRun,
+
+    /// An array's contents are gone: it was taken from a [`Slot`](crate::Slot) that has been written
+    /// since, or was computed inside a plan.
+    #[error(
+        "{at}: this array comes from a slot that has been written since, or from inside a plan; \
+         take it from a slot again"
+    )]
+    StaleArray {
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A thread of rayon's needed a slot or a plan that another was using on the CPU backend. It
+    /// cannot wait, since the other may be waiting for it.
+    #[error(
+        "{at}: another thread is using this slot or plan, and a rayon thread cannot wait for it"
+    )]
+    Busy {
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// An application's buffer was not created for this use.
+    #[error("{at}: the buffer lacks the usage {missing:?}")]
+    MissingUsage {
+        /// What it needs and does not have.
+        missing: wgpu::BufferUsages,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// An application's buffer ends before the items that it should hold.
+    #[error("{at}: expected a buffer of at least {needed} bytes, found one of {found}")]
+    BufferTooSmall {
+        /// Where the last item would end.
+        needed: u64,
+        /// The buffer's size.
+        found: u64,
+        /// The operation.
+        at: SourceLine,
+    },
 
     /// `SPRAG_BACKEND` names no backend.
     #[error("SPRAG_BACKEND is {name:?}, expected cpu, gpu or checked")]

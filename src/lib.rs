@@ -2,7 +2,7 @@
 //!
 //! Open a [`Device`], and put an [`Array`], a [`Ragged`] array or a [`Sparse`] matrix on it.
 //! Closures work on [`Expr`] values, and answers come back as a [`Pending`]. The [`manual`] has
-//! pages on kernels, elements, maths and algorithms.
+//! pages on kernels, elements, maths, algorithms and embedding.
 //!
 #![doc = include_str!("../docs/guide.md")]
 
@@ -19,14 +19,16 @@ mod trace;
 pub use array::{
     Array, Atomic, Operand, Position, Prefix, Scalar, Scanner, Side, Window, Writer, descending,
 };
+pub use array::{Lent, Placement, Slot};
 pub use backend::checked::{Tolerance, Validation};
 pub use backend::gpu::{Shape, Tuning};
-pub use backend::{Counters, Kernel, KernelProfile, Pending, Profile};
-pub use device::{Device, Profiler};
+pub use backend::{Counters, Kernel, KernelProfile, MemoryUse, Pending, Profile};
+pub use device::{Device, Plan, Profiler};
 pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
 pub use ragged::Ragged;
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
+pub use trace::Param;
 #[doc(hidden)]
 pub use trace::composite::__private;
 pub use trace::composite::{
@@ -49,6 +51,8 @@ pub mod manual {
     pub mod algorithms {}
     #[doc = include_str!("../docs/elements.md")]
     pub mod elements {}
+    #[doc = include_str!("../docs/embedding.md")]
+    pub mod embedding {}
     #[doc = include_str!("../docs/kernels.md")]
     pub mod kernels {}
     #[doc = include_str!("../docs/maths.md")]

@@ -126,12 +126,24 @@ impl Flat {
             Items::Stored(columns) if columns.iter().all(|column| column.stride == 1) => {
                 Ok(columns.clone())
             }
-            _ => {
-                let columns = self.allocate(&self.types())?;
-                self.write_to(&columns, at)?;
-                Ok(columns.into())
-            }
+            _ => Ok(self.copy(at)?.into()),
         }
+    }
+
+    /// The items in new columns.
+    pub fn copy(&self, at: SourceLine) -> Result<Vec<Column>> {
+        let columns = self.allocate(&self.types())?;
+        self.write_to(&columns, at)?;
+        Ok(columns)
+    }
+
+    /// Like [`collect`](Self::collect), in columns that no write to a slot will change.
+    pub fn keep(&self, at: SourceLine) -> Result<Self> {
+        let collected = self.collect(at)?;
+        if collected.columns(at)?.iter().any(|column| column.buffer.is_slot()) {
+            return Ok(Self { items: Items::Stored(self.copy(at)?.into()), ..collected });
+        }
+        Ok(collected)
     }
 
     pub fn collect(&self, at: SourceLine) -> Result<Self> {
@@ -207,7 +219,7 @@ impl Flat {
     ) -> Result<Pending<T>> {
         let columns = self.columns(at)?;
         let parts: Vec<_> = columns.iter().map(|column| (column, &self.extent)).collect();
-        Ok(self.device.backend().read(&parts, decode))
+        Ok(self.device.backend().read(&parts, at, decode))
     }
 }
 

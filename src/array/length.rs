@@ -10,7 +10,7 @@ use crate::{Error, Result};
 
 impl Flat {
     /// A count that a kernel works out.
-    pub(super) fn count_by(
+    pub fn count_by(
         &self,
         at: SourceLine,
         count: impl FnOnce(&mut Builder) -> Value,
@@ -54,6 +54,22 @@ impl Flat {
             let (item, len, own) = (b.word(NO_ITEM), b.number(len as u32), self.extent.emit(b));
             Site(FaultKind::Range, at).holds(b, item, len, own);
             own
+        })?;
+        Ok(Self { extent, ..self.clone() })
+    }
+
+    /// This array, which must have at most `len` items.
+    pub(super) fn within(&self, len: u32, at: SourceLine) -> Result<Self> {
+        let (bound, limit) = (self.extent.capacity as usize, len as usize);
+        if bound <= limit {
+            return Ok(self.clone());
+        }
+        if self.extent.count.is_none() {
+            return Err(Error::RangeOutOfBounds { bound, limit, item: None, at });
+        }
+        let extent = self.derived_extent(len.into(), &[&self.extent], at, |b| {
+            let (item, own, len) = (b.word(NO_ITEM), self.extent.emit(b), b.number(len));
+            Site(FaultKind::Range, at).check(b, item, own, len)
         })?;
         Ok(Self { extent, ..self.clone() })
     }
@@ -141,11 +157,11 @@ impl Flat {
         }
     }
 
-    pub fn read_len(&self) -> Pending<usize> {
+    pub fn read_len(&self, at: SourceLine) -> Pending<usize> {
         let decode = |bytes: &[&[u8]]| *bytemuck::from_bytes::<u32>(bytes[0]) as usize;
         match &self.extent.count {
             None => Pending::ready(Ok(self.extent.capacity as usize)),
-            Some(count) => self.device.backend().read(&[(count, &Extent::exactly(1))], decode),
+            Some(count) => self.device.backend().read(&[(count, &Extent::exactly(1))], at, decode),
         }
     }
 }

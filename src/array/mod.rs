@@ -5,6 +5,7 @@ mod filter;
 mod flat;
 mod grow;
 mod histogram;
+mod interop;
 mod lazy;
 mod length;
 mod ops;
@@ -16,6 +17,7 @@ mod scan;
 mod scanner;
 mod scatter;
 mod shape;
+mod slot;
 mod sort;
 mod statistics;
 mod transfer;
@@ -27,6 +29,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 pub(crate) use flat::Flat;
+pub use interop::{Lent, Placement};
 pub use lazy::Position;
 pub use ops::Operand;
 pub(crate) use ops::arithmetic;
@@ -34,9 +37,11 @@ pub use order::{Side, descending};
 pub use scalar::Scalar;
 pub(crate) use scan::Scan;
 pub use scanner::{Prefix, Scanner};
+pub use slot::Slot;
 pub use window::Window;
 pub use writer::{Atomic, Writer};
 
+use crate::backend::Extent;
 use crate::{Element, Pending, Result};
 
 /// A list of elements on a device. It is cheap to clone, and no change to it shows in a clone.
@@ -79,7 +84,8 @@ impl<T: Element> Array<T> {
         Array::new(self.flat().and_then(derive))
     }
 
-    /// Computes and stores the items, in one pass. An array that is already stored costs nothing.
+    /// Computes and stores the items, in one pass. An array that is already stored costs nothing,
+    /// unless it is a [`Slot`]'s, which is copied.
     ///
     /// # Errors
     ///
@@ -88,12 +94,25 @@ impl<T: Element> Array<T> {
     /// cannot run it. Every operation that returns a `Result` can fail in these ways.
     #[track_caller]
     pub fn collect(&self) -> Result<Self> {
-        Ok(self.flat()?.collect(Location::caller())?.typed())
+        Ok(self.flat()?.keep(Location::caller())?.typed())
     }
 
     /// The number of items. It is ready at once, unless it comes from a [`filter`](Self::filter).
+    #[track_caller]
     pub fn len(&self) -> Pending<usize> {
-        Pending::try_start(|| Ok(self.flat()?.read_len()))
+        let at = Location::caller();
+        Pending::try_start(|| Ok(self.flat()?.read_len(at)))
+    }
+
+    /// Whether computing the items had any fault, without bringing them to the host.
+    #[track_caller]
+    pub fn check(&self) -> Pending<()> {
+        let at = Location::caller();
+        Pending::try_start(|| {
+            let flat = self.flat()?.collect(at)?;
+            let none = Flat { extent: Extent { capacity: 0, ..flat.extent.clone() }, ..flat };
+            none.read(at, |_: &[&[u8]]| ())
+        })
     }
 
     /// The function that computes an item, in the kernel IR. [`Device::kernels`](crate::Device::kernels)

@@ -6,7 +6,7 @@ use super::{Array, Scalar};
 use crate::{Expr, Number};
 
 /// What can stand to the right of an operator on an array `A` of `T`: another such array, a plain
-/// number, or a [`Scalar`].
+/// number, a [`Scalar`] or a [`Param`](crate::Param).
 pub trait Operand<A, T> {
     #[doc(hidden)]
     fn combine(self, left: &A, operator: fn(Expr<T>, Expr<T>) -> Expr<T>) -> A;
@@ -17,6 +17,7 @@ macro_rules! arithmetic {
     ($array:ident) => {
         arithmetic!(@operand $array, T, |left, right, operator| left.map(|a| operator(a, right.capture())));
         arithmetic!(@operand $array, &Scalar<T>, |left, right, operator| left.map(|a| operator(a, right.get())));
+        arithmetic!(@operand $array, &$crate::Param<T>, |left, right, operator| left.map(|a| operator(a, right.get())));
         arithmetic!(@operand $array, &$array<T>, |left, right, operator| left.zip(right).map(|(a, b)| operator(a, b)));
         arithmetic!(@operand $array, $array<T>, |left, right, operator| (&right).combine(left, operator));
         arithmetic!(@operators $array, $array<T>, [$array]);

@@ -128,7 +128,7 @@ impl Scan {
 
 impl Flat {
     /// The index after `index`, unless that is the last.
-    pub(super) fn next_index(&self, b: &mut Builder, index: Value) -> Value {
+    pub fn next_index(&self, b: &mut Builder, index: Value) -> Value {
         let (next, len) = (b.next(index), self.extent.emit(b));
         let last = b.previous(len);
         b.min(next, last)

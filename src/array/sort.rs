@@ -105,9 +105,7 @@ impl Flat {
         let sorted = pairs.sort_by(&pairs.leading(count, true), at)?;
         // A copy lets go of the buffers of all the rest.
         let top = Self { extent: self.view(0, 1, k, at)?.extent, ..sorted };
-        let columns = top.allocate(&top.types())?;
-        top.write_to(&columns, at)?;
-        Ok(top.sibling(&top.extent, &columns).unzip(count))
+        Ok(top.sibling(&top.extent, &top.copy(at)?).unzip(count))
     }
 
     /// Where `value` belongs among these sorted items, by a loop of as many turns for any value.

@@ -51,7 +51,7 @@ impl<T: Element> Array<T> {
     }
 
     #[track_caller]
-    pub(crate) fn read_as<U: Send + 'static>(
+    fn read_as<U: Send + 'static>(
         &self,
         convert: impl FnOnce(Vec<T>) -> U + Send + 'static,
     ) -> Pending<U> {

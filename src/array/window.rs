@@ -117,7 +117,7 @@ impl<T: Element> Window<'_, T> {
     }
 }
 
-fn check(site: Site, found: Expr<u32>, limit: Expr<u32>) -> Expr<u32> {
+pub(super) fn check(site: Site, found: Expr<u32>, limit: Expr<u32>) -> Expr<u32> {
     u32::join(&mut with(&(found, limit).handles(), |trace, values| {
         Ok(vec![trace.check(site, values[0], values[1])])
     }))

@@ -11,7 +11,7 @@ use crate::ir::{Builtin, Op, Update, Value};
 use crate::trace::{Handle, Handles, Scope, is_tracing, with};
 use crate::{Device, Element, Error, Expr, Integer, IntoExpr, Number, Result, Traced, lit};
 
-/// An array that kernels may change, from [`Array::writer`].
+/// An array that kernels may change, from [`Array::writer`] or [`Slot::writer`](crate::Slot::writer).
 ///
 /// Its methods belong in the closure of a `for_each`, and anywhere else are an [`Error::Misplaced`].
 /// An index out of range writes nothing, and is an [`Error::IndexOutOfRange`]. After any fault of a
@@ -29,7 +29,7 @@ use crate::{Device, Element, Error, Expr, Integer, IntoExpr, Number, Result, Tra
 /// device.for_each(0..4, |i| out.set(i, x.at(3 - i)));
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Writer<'a, T>(&'a Array<T>);
+pub struct Writer<'a, T>(pub(super) &'a Array<T>);
 
 /// The types that have atomic operations on every device: `u32`, `i32` and `f32`.
 #[diagnostic::on_unimplemented(

@@ -2,11 +2,12 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
+use smallvec::SmallVec;
 
-use super::{Builder, cpu, gpu, pool::Pooled};
+use super::{Builder, cpu, gpu, plan, pool::Pooled};
 use crate::ir::{Type, Typed, Value};
 use crate::{Error, Result};
 
@@ -24,6 +25,8 @@ impl Owner {
 pub(super) enum Memory {
     Host(Pooled<cpu::Memory>),
     Device(Pooled<gpu::Allocation>),
+    /// An application's own buffer.
+    External(gpu::External),
     /// The count of a status record.
     Record(gpu::Record),
 }
@@ -33,25 +36,70 @@ pub(super) enum Memory {
 pub(super) enum Health {
     Sound,
     Failed(Box<Error>),
-    /// Only this record on the device can tell.
-    Unknown(gpu::Record),
+    /// Only these records on the device can tell.
+    Unknown(SmallVec<[gpu::Record; 1]>),
+}
+
+impl Health {
+    pub fn records(&self) -> &[gpu::Record] {
+        if let Self::Unknown(records) = self { records } else { &[] }
+    }
+
+    /// The health of what depends on both.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unknown(mut records), Self::Unknown(more)) => {
+                let new: SmallVec<[_; 1]> =
+                    more.into_iter().filter(|r| !records.contains(r)).collect();
+                records.extend(new);
+                Self::Unknown(records)
+            }
+            (failed @ Self::Failed(_), _) | (failed, Self::Sound) | (_, failed) => failed,
+        }
+    }
 }
 
 pub(crate) struct Contents {
     pub(super) owner: Owner,
     pub(super) bytes: u64,
-    pub(super) memory: Memory,
+    pub(super) memory: Arc<Memory>,
     health: Mutex<Health>,
+    /// Counts the times that it has changed under the columns that read it.
+    epoch: AtomicU32,
+    /// What a command holds while it uses the buffer, if that is a slot's.
+    pub(super) slot_lock: Option<RwLock<()>>,
+    /// Whether the application can see it, so that work on it must not stay behind in a batch.
+    pub(super) is_shared: AtomicBool,
 }
 
 /// A shared handle to memory on some backend. Handles are equal if the memory is the same.
 #[derive(Clone)]
-pub(crate) struct Buffer(Arc<Contents>);
+pub(crate) struct Buffer(pub(super) Arc<Contents>);
 
 impl Buffer {
-    pub(super) fn new(owner: Owner, bytes: u64, memory: Memory) -> Self {
-        let bytes = bytes.next_multiple_of(4);
-        Self(Arc::new(Contents { owner, bytes, memory, health: Mutex::new(Health::Sound) }))
+    pub(super) fn new(owner: Owner, bytes: u64, memory: impl Into<Arc<Memory>>) -> Self {
+        Self(Arc::new(Contents::new(owner, bytes.next_multiple_of(4), memory.into())))
+    }
+
+    /// A handle to the same memory with a history of its own.
+    pub(super) fn twin(&self) -> Self {
+        Self::new(self.owner, self.bytes, self.memory.clone())
+    }
+
+    /// A twin for a slot, whose contents may change while others hold it.
+    pub fn to_slot(&self) -> Self {
+        let contents = Contents::new(self.owner, self.bytes, self.memory.clone());
+        let health = Mutex::new(self.health());
+        Self(Arc::new(Contents { slot_lock: Some(RwLock::new(())), health, ..contents }))
+    }
+
+    pub fn is_slot(&self) -> bool {
+        self.slot_lock.is_some()
+    }
+
+    /// Makes every column that has been taken from it stale.
+    pub(super) fn outdate(&self) {
+        self.epoch.fetch_add(1, Ordering::Relaxed);
     }
 
     pub(super) fn health(&self) -> Health {
@@ -67,9 +115,10 @@ impl Buffer {
         self.set_health(&Health::Failed(Box::new(error)));
     }
 
-    /// Whether this is the only handle to memory that kernels can write.
+    /// Whether nothing but this handle would see a kernel write it.
     pub fn is_unique(&self) -> bool {
-        Arc::strong_count(&self.0) == 1 && !matches!(self.memory, Memory::Record(_))
+        let is_plain = !self.is_slot() && !matches!(*self.memory, Memory::Record(_));
+        is_plain && Arc::strong_count(&self.0) == 1 && plan::may_overwrite(self)
     }
 
     /// The fault that the host knows this buffer to carry.
@@ -78,6 +127,14 @@ impl Buffer {
             Health::Failed(error) => Some(error.clone()),
             _ => None,
         }
+    }
+}
+
+impl Contents {
+    fn new(owner: Owner, bytes: u64, memory: Arc<Memory>) -> Self {
+        let is_shared = matches!(*memory, Memory::External(_)).into();
+        let (health, epoch) = (Mutex::new(Health::Sound), AtomicU32::new(0));
+        Self { owner, bytes, memory, health, epoch, slot_lock: None, is_shared }
     }
 }
 
@@ -91,7 +148,10 @@ impl Deref for Buffer {
 
 impl PartialEq for Buffer {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        match (&*self.memory, &*other.memory) {
+            (Memory::External(own), Memory::External(other)) => own == other,
+            _ => Arc::ptr_eq(&self.memory, &other.memory),
+        }
     }
 }
 
@@ -102,11 +162,27 @@ pub(crate) struct Column {
     pub ty: Type,
     pub offset: u32,
     pub stride: u32,
+    /// That of the buffer when the column was taken, or `None` for one that follows its changes.
+    pub epoch: Option<u32>,
 }
 
 impl Column {
     pub fn new(buffer: Buffer, ty: Type) -> Self {
-        Self { buffer, ty, offset: 0, stride: 1 }
+        Self { buffer, ty, offset: 0, stride: 1, epoch: None }.snapshot()
+    }
+
+    /// The same values as they are now. It is stale once they have changed.
+    pub fn snapshot(self) -> Self {
+        Self { epoch: Some(self.buffer.epoch.load(Ordering::Relaxed)), ..self }
+    }
+
+    pub(super) fn is_stale(&self) -> bool {
+        self.epoch.is_some_and(|epoch| epoch != self.buffer.epoch.load(Ordering::Relaxed))
+    }
+
+    /// How many of its values lie inside the buffer.
+    pub(super) fn reach(&self) -> u64 {
+        self.room().div_ceil(self.stride.into())
     }
 
     /// Every `step`th value from `start`.

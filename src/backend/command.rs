@@ -6,6 +6,8 @@
 //! A body or an output function may read what it writes. An input function may read a buffer that
 //! the command writes only in a scan, and there only the place that its own item's output writes.
 
+use std::sync::Arc;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::buffer::Health;
@@ -13,6 +15,7 @@ use super::{Builder, Closure, Column, Extent, Monoid, Segments};
 use crate::error::SourceLine;
 use crate::ir::Type;
 
+#[derive(Clone)]
 pub(crate) struct Command {
     pub primitive: Primitive,
     /// The user's call that led to it.
@@ -151,6 +154,13 @@ impl Primitive {
         self.outputs().for_each(|column| column.buffer.set_health(health));
     }
 
+    /// The same primitive on other columns.
+    pub(super) fn map_columns(&self, column: impl Fn(&Column) -> Column) -> Self {
+        let closure =
+            |c: &Closure| Closure { columns: c.columns.iter().map(&column).collect(), ..c.clone() };
+        self.map(closure, &column)
+    }
+
     /// The same primitive with other functions, and other columns outside them.
     pub(super) fn map(
         &self,
@@ -158,8 +168,14 @@ impl Primitive {
         column: impl Fn(&Column) -> Column,
     ) -> Self {
         let extent = |e: &Extent| Extent { count: e.count.as_ref().map(&column), ..*e };
-        let segments =
-            |s: &Segments| Segments::new(column(&s.offsets), extent(&s.rows), extent(&s.items));
+        let segments = |s: &Segments| {
+            let new = Segments::new(column(&s.offsets), extent(&s.rows), extent(&s.items));
+            // What has been worked out from the offsets holds while they are the same handle.
+            if Arc::ptr_eq(&new.offsets.buffer.0, &s.offsets.buffer.0) {
+                return Segments { rows: new.rows, items: new.items, ..s.clone() };
+            }
+            Segments { is_recorded: true, ..new }
+        };
         let fold = |f: &Fold| Fold {
             input: closure(&f.input),
             monoid: Monoid {

@@ -12,20 +12,23 @@ mod fault;
 pub(crate) mod gpu;
 mod monoid;
 mod pending;
+mod plan;
 mod pool;
 mod profile;
 mod radix;
 mod segments;
+mod slots;
 
 pub(crate) use buffer::{Buffer, Column, Extent};
 pub(crate) use command::{Command, Fold, Primitive, Sort, ignorer, loader, storer};
 pub(crate) use fault::{FaultKind, NO_ITEM, Site};
 pub(crate) use monoid::Monoid;
 pub use pending::Pending;
-pub use profile::{Counters, KernelProfile, Profile};
+pub(crate) use plan::Replay;
+pub use profile::{Counters, KernelProfile, MemoryUse, Profile};
 pub(crate) use segments::Segments;
 
-use self::buffer::Health;
+use self::buffer::{Health, Owner};
 use self::checked::Checked;
 use self::cpu::Cpu;
 use self::gpu::Gpu;
@@ -75,20 +78,41 @@ pub(crate) enum Backend {
 
 impl Allocate for Backend {
     fn buffer(&self, bytes: u64) -> Result<Buffer> {
-        match self {
+        plan::allocate(self.owner(), Some(bytes), || match self {
             Self::Cpu(cpu) => cpu.buffer(bytes),
             Self::Gpu(gpu, _) => gpu.buffer(bytes),
-        }
+        })
     }
 }
 
 impl Backend {
+    fn owner(&self) -> Owner {
+        match self {
+            Self::Cpu(cpu) => cpu.id,
+            Self::Gpu(gpu, _) => gpu.id,
+        }
+    }
+
+    pub fn is_recording(&self) -> bool {
+        plan::is_recording(self.owner())
+    }
+
+    /// The GPU, for something that the CPU backend cannot do.
+    pub fn gpu(&self, at: SourceLine) -> Result<&Gpu> {
+        let Self::Gpu(gpu, _) = self else {
+            let problem = "the CPU backend has no wgpu buffers or encoders".into();
+            return Err(Error::InvalidArgument { problem, at });
+        };
+        Ok(gpu)
+    }
+
     /// A `u32` to hold a length. It is zero until a command writes it.
     pub fn count(&self) -> Result<Column> {
-        match self {
-            Self::Cpu(_) => self.upload(Type::U32, &[0; 4]),
-            Self::Gpu(gpu, _) => Ok(gpu.count()),
-        }
+        let count = plan::allocate(self.owner(), None, || match self {
+            Self::Cpu(cpu) => cpu.upload(&[0; 4]),
+            Self::Gpu(gpu, _) => Ok(gpu.count()?.buffer),
+        });
+        Ok(Column::new(count?, Type::U32))
     }
 
     pub fn upload(&self, ty: Type, bytes: &[u8]) -> Result<Column> {
@@ -119,28 +143,48 @@ impl Backend {
         matches!(self, Self::Gpu(gpu, _) if gpu.tuning.stores_dropped)
     }
 
+    /// Runs a command, or adds it to the plan that this thread is recording.
     pub fn run(&self, command: Command) -> Result<()> {
+        let command = self.without_aliases(command)?;
+        let _held =
+            self.hold_slots(command.primitive.accesses().map(|(c, w)| (&c.buffer, w)), command.at)?;
         self.admit(&command.primitive, command.at)?;
+        if !plan::record(self.owner(), &command) {
+            self.execute(&command)?;
+        }
+        let slots = command.primitive.outputs().filter(|column| column.buffer.is_slot());
+        slots.for_each(|column| column.buffer.outdate());
+        Ok(())
+    }
+
+    fn execute(&self, command: &Command) -> Result<()> {
         let failed = command.primitive.accesses().find_map(|(column, _)| column.buffer.failure());
         if let Some(error) = failed {
             command.primitive.set_health(&Health::Failed(error));
             return Ok(());
         }
         match self {
-            Self::Cpu(cpu) => cpu.run_command(&command),
-            Self::Gpu(gpu, None) => gpu.run(&command),
-            Self::Gpu(gpu, Some(checked)) => checked.run(gpu, &command),
+            Self::Cpu(cpu) => cpu.run_command(command),
+            Self::Gpu(gpu, None) => gpu.run(command),
+            Self::Gpu(gpu, Some(checked)) => checked.run(gpu, command),
         }
     }
 
+    /// Requires columns that are this backend's, and hold what they did when they were taken.
+    fn admit_columns<'a>(
+        &self,
+        mut columns: impl Iterator<Item = &'a Column>,
+        at: SourceLine,
+    ) -> Result<()> {
+        columns.try_for_each(|column| match column {
+            _ if column.buffer.owner != self.owner() => Err(Error::WrongDevice { at }),
+            _ if column.is_stale() => Err(Error::StaleArray { at }),
+            _ => Ok(()),
+        })
+    }
+
     fn admit(&self, primitive: &Primitive, at: SourceLine) -> Result<()> {
-        let owner = match self {
-            Self::Cpu(cpu) => cpu.id,
-            Self::Gpu(gpu, _) => gpu.id,
-        };
-        if primitive.accesses().any(|(column, _)| column.buffer.owner != owner) {
-            return Err(Error::WrongDevice { at });
-        }
+        self.admit_columns(primitive.accesses().map(|(column, _)| column), at)?;
         let uses = |ty| primitive.closures().iter().any(|c| c.function.any(&|i| i.ty == Some(ty)));
         match [Type::F64, Type::I64, Type::U64]
             .into_iter()
@@ -155,11 +199,35 @@ impl Backend {
     pub fn read<T: Send + 'static>(
         &self,
         parts: &[(&Column, &Extent)],
+        at: SourceLine,
         decode: impl Decode<T>,
     ) -> Pending<T> {
-        let mut columns =
-            parts.iter().flat_map(|(column, extent)| extent.count.iter().chain([*column]));
-        if let Some(error) = columns.find_map(|column| column.buffer.failure()) {
+        Pending::try_start(|| {
+            let _held =
+                self.hold_slots(columns_of(parts).map(|column| (&column.buffer, false)), at)?;
+            self.admit_use(columns_of(parts), at)?;
+            Ok(self.fetch(parts, decode))
+        })
+    }
+
+    /// Requires columns that have been computed, so that something other than a kernel can use them.
+    pub fn admit_use<'a>(
+        &self,
+        columns: impl Iterator<Item = &'a Column>,
+        at: SourceLine,
+    ) -> Result<()> {
+        if self.is_recording() {
+            return Err(Error::NotRun);
+        }
+        self.admit_columns(columns, at)
+    }
+
+    fn fetch<T: Send + 'static>(
+        &self,
+        parts: &[(&Column, &Extent)],
+        decode: impl Decode<T>,
+    ) -> Pending<T> {
+        if let Some(error) = columns_of(parts).find_map(|column| column.buffer.failure()) {
             return Pending::ready(Err(*error));
         }
         match self {
@@ -214,11 +282,22 @@ impl Backend {
         })
     }
 
-    /// The bytes of array memory that the backend holds, in use or pooled.
-    pub fn memory(&self) -> u64 {
+    pub fn memory(&self) -> MemoryUse {
         match self {
-            Self::Cpu(cpu) => cpu.memory(),
+            Self::Cpu(cpu) => cpu.pool.usage(),
             Self::Gpu(gpu, _) => gpu.memory(),
         }
     }
+
+    /// Frees all but `keep` idle bytes, and if that `is_cap`, never holds more again.
+    pub fn trim(&self, keep: u64, is_cap: bool) {
+        match self {
+            Self::Cpu(cpu) => cpu.pool.trim(keep, is_cap),
+            Self::Gpu(gpu, _) => gpu.trim(keep, is_cap),
+        }
+    }
+}
+
+fn columns_of<'a>(parts: &'a [(&Column, &Extent)]) -> impl Iterator<Item = &'a Column> {
+    parts.iter().flat_map(|(column, extent)| extent.count.iter().chain([*column]))
 }

@@ -50,6 +50,15 @@ impl<T: Send + 'static> Pending<T> {
         pollster::block_on(self)
     }
 
+    /// Whether [`wait`](Self::wait) would return at once. It never blocks, so a frame can ask.
+    pub fn is_ready(&mut self) -> bool {
+        let pending = std::mem::replace(self, Self::after(None, std::future::pending()));
+        let polled = pending.try_wait();
+        let is_ready = polled.is_ok();
+        *self = polled.map_or_else(|not_yet| not_yet, Self::ready);
+        is_ready
+    }
+
     /// The answer if it is there, and otherwise this `Pending` back. It never blocks.
     ///
     /// ```

@@ -1,6 +1,7 @@
 //! Keeps freed memory for reuse, by size class.
 //!
-//! A pool holds at most 64 MiB more idle than has been in use at one time. The oldest goes first.
+//! A pool holds at most 64 MiB more idle than has been in use at one time, and no more than its
+//! cap. The oldest goes first.
 
 use std::collections::VecDeque;
 use std::ops::Deref;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::MemoryUse;
 use crate::Result;
 
 pub(super) struct Pool<T>(Arc<Mutex<Shelves<T>>>);
@@ -21,6 +23,7 @@ struct Shelves<T> {
     idle_bytes: u64,
     used_bytes: u64,
     peak_bytes: u64,
+    cap: u64,
 }
 
 /// Memory that goes back to its pool when dropped.
@@ -39,6 +42,7 @@ impl<T> Pool<T> {
             idle_bytes: 0,
             used_bytes: 0,
             peak_bytes: 0,
+            cap: u64::MAX,
         };
         Self(Arc::new(Mutex::new(shelves)))
     }
@@ -73,10 +77,16 @@ impl<T> Pool<T> {
         self.0.lock().created
     }
 
-    /// All the bytes held, idle or in use.
-    pub fn bytes(&self) -> u64 {
+    pub fn usage(&self) -> MemoryUse {
         let shelves = self.0.lock();
-        shelves.idle_bytes + shelves.used_bytes
+        MemoryUse { in_use: shelves.used_bytes, idle: shelves.idle_bytes }
+    }
+
+    /// Frees all but `keep` of the idle bytes, and if that `is_cap`, never holds more again.
+    pub fn trim(&self, keep: u64, is_cap: bool) {
+        let shelves = &mut *self.0.lock();
+        shelves.cap = if is_cap { keep } else { shelves.cap };
+        shelves.trim(keep);
     }
 }
 
@@ -114,6 +124,6 @@ impl<T> Drop for Pooled<T> {
         shelves.used_bytes -= self.size;
         shelves.idle_bytes += self.size;
         // The allowance lets a loop of several differently sized steps keep all of its buffers.
-        shelves.trim(shelves.peak_bytes + (64 << 20));
+        shelves.trim(shelves.cap.min(shelves.peak_bytes + (64 << 20)));
     }
 }

@@ -40,6 +40,23 @@ impl Sub for Counters {
     }
 }
 
+/// The bytes that a device holds for arrays and reads. Buffers of the application's do not count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// Those that arrays, slots, plans and reads have now.
+    pub in_use: u64,
+    /// Those that the pool keeps for reuse.
+    pub idle: u64,
+}
+
+impl MemoryUse {
+    /// All of them.
+    pub fn total(self) -> u64 {
+        self.in_use + self.idle
+    }
+}
+
 /// What ran while a [`Profiler`](crate::Profiler) was on. It prints as a table.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -131,8 +148,7 @@ pub(super) fn traffic<'a>(
             distinct.push(access);
         }
     }
-    let bytes = |(column, _): (&Column, bool)| {
-        column.room().div_ceil(column.stride.into()).min(items.into()) * column.ty.size() as u64
-    };
+    let bytes =
+        |(column, _): (&Column, bool)| column.reach().min(items.into()) * column.ty.size() as u64;
     distinct.into_iter().map(bytes).sum()
 }

@@ -14,12 +14,14 @@ pub(crate) struct Segments {
     pub offsets: Column,
     pub rows: Extent,
     pub items: Extent,
+    /// Whether each replay of a plan computes the offsets again.
+    pub is_recorded: bool,
     /// What a GPU has worked out from the offsets, kept for the next command.
-    pub(super) partitions: Arc<Mutex<gpu::Partitions>>,
+    pub partitions: Arc<Mutex<gpu::Partitions>>,
 }
 
 impl Segments {
     pub fn new(offsets: Column, rows: Extent, items: Extent) -> Self {
-        Self { offsets, rows, items, partitions: Arc::default() }
+        Self { offsets, rows, items, is_recorded: false, partitions: Arc::default() }
     }
 }

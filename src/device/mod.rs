@@ -1,12 +1,14 @@
 //! What a user holds: a backend, and the ways to choose one.
 
 mod observe;
+mod plan;
 
 use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
 
 pub use observe::Profiler;
+pub use plan::Plan;
 
 use crate::backend::checked::{Checked, Tolerance, Validation};
 use crate::backend::cpu::Cpu;
@@ -77,6 +79,23 @@ impl Device {
     pub fn from_wgpu(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let tuning = Tuning::for_device(&device);
         Self::from_wgpu_tuned(device, queue, tuning)
+    }
+
+    /// Those of an adapter's features that sprag can use. None is required.
+    pub fn useful_features(adapter: &wgpu::Adapter) -> wgpu::Features {
+        adapter.features() & gpu::USEFUL_FEATURES
+    }
+
+    /// `limits`, with those that make sprag faster or allow larger arrays raised to an adapter's.
+    pub fn useful_limits(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> wgpu::Limits {
+        let best = adapter.limits();
+        wgpu::Limits {
+            max_buffer_size: best.max_buffer_size,
+            max_storage_buffer_binding_size: best.max_storage_buffer_binding_size,
+            max_storage_buffers_per_shader_stage: best.max_storage_buffers_per_shader_stage,
+            max_compute_workgroup_storage_size: best.max_compute_workgroup_storage_size,
+            ..limits
+        }
     }
 
     /// Like [`from_wgpu`](Self::from_wgpu), with a [`Tuning`] other than the device's own.

@@ -1,10 +1,10 @@
-//! Seeing what a device does, and having it compile ahead of time.
+//! Seeing what a device does, managing its memory, and having it compile ahead of time.
 
 use std::panic::Location;
 use std::sync::Arc;
 
 use super::{Device, Shared};
-use crate::backend::{Counters, Kernel, Pending, Profile};
+use crate::backend::{Counters, Kernel, MemoryUse, Pending, Profile};
 use crate::{Error, Result};
 
 /// Records every kernel that its device runs, from [`Device::profiler`] until it is finished or dropped.
@@ -91,7 +91,18 @@ impl Device {
     }
 
     /// The bytes held for arrays and reads, whether in use or kept for reuse.
-    pub fn memory(&self) -> u64 {
+    pub fn memory(&self) -> MemoryUse {
         self.backend().memory()
+    }
+
+    /// Frees all the memory that is kept for reuse.
+    pub fn trim(&self) {
+        self.backend().trim(0, false);
+    }
+
+    /// Never keeps more than `bytes` for reuse. With no cap, that is a little more than the most
+    /// that has been in use at one time.
+    pub fn set_pool_cap(&self, bytes: u64) {
+        self.backend().trim(bytes, true);
     }
 }

@@ -1,5 +1,6 @@
 //! Builds functions, merging equal subexpressions.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
@@ -121,9 +122,18 @@ impl<C: Typed> Builder<C> {
     }
 
     pub fn param(&mut self, ty: Type, bits: u64) -> Value {
+        self.new_param(ty, bits, None)
+    }
+
+    /// A parameter that each replay of a plan reads from `source` again.
+    pub fn varying_param(&mut self, ty: Type, source: &Arc<AtomicU64>) -> Value {
+        self.new_param(ty, source.load(Ordering::Relaxed), Some(source.clone()))
+    }
+
+    fn new_param(&mut self, ty: Type, bits: u64, source: Option<Arc<AtomicU64>>) -> Value {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let slot = self.param_slot(ty, Param { id, bits });
+        let slot = self.param_slot(ty, &Param { id, bits, source });
         self.push(Op::Param(slot), Some(ty), &[])
     }
 
@@ -132,10 +142,10 @@ impl<C: Typed> Builder<C> {
         self.param(Type::U32, number.into())
     }
 
-    pub(super) fn param_slot(&mut self, ty: Type, param: Param) -> usize {
+    pub(super) fn param_slot(&mut self, ty: Type, param: &Param) -> usize {
         *self.param_slots.entry(param.id).or_insert_with(|| {
             self.function.params.push(ty);
-            self.params.push(param);
+            self.params.push(param.clone());
             self.params.len() - 1
         })
     }
@@ -249,7 +259,7 @@ impl<C: Typed> Builder<C> {
         self.function.may_race |= closure.function.may_race;
         let mut op = inst.op;
         match &mut op {
-            Op::Param(k) => *k = self.param_slot(closure.function.params[*k], closure.params[*k]),
+            Op::Param(k) => *k = self.param_slot(closure.function.params[*k], &closure.params[*k]),
             Op::Call(k) => *k = self.callee_slot(closure, &closure.function.callees[*k]),
             op => op
                 .column_mut()

@@ -94,7 +94,7 @@ impl<C: Typed> Closure<C> {
         Some(Self {
             function: function.clone(),
             columns: columns.iter().map(|&k| self.columns[k].clone()).collect(),
-            params: params.iter().map(|&k| self.params[k]).collect(),
+            params: params.iter().map(|&k| self.params[k].clone()).collect(),
         })
     }
 
@@ -131,7 +131,7 @@ impl<C: Typed> Builder<C> {
         let params = closure.function.params.iter().zip(&closure.params);
         Callee::Traced {
             function: closure.function.clone(),
-            params: params.map(|(&ty, &param)| self.param_slot(ty, param)).collect(),
+            params: params.map(|(&ty, param)| self.param_slot(ty, param)).collect(),
             columns: closure.columns.iter().map(|column| self.column_slot(column)).collect(),
         }
     }

@@ -26,6 +26,7 @@ mod types;
 mod validate;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
@@ -239,10 +240,20 @@ impl Function {
 
 /// A number captured by a closure. Parameters merge by identity, never by value, so that the
 /// structure of a function does not depend on the numbers that it was traced with.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Param {
     id: u64,
     pub bits: u64,
+    /// Where each replay of a plan finds its bits, if they can change.
+    pub source: Option<Arc<AtomicU64>>,
+}
+
+impl Param {
+    /// The same with the bits that its source has now.
+    pub fn refreshed(&self) -> Self {
+        let bits = self.source.as_ref().map_or(self.bits, |source| source.load(Ordering::Relaxed));
+        Self { bits, ..self.clone() }
+    }
 }
 
 /// What the IR needs to know of a column, which is otherwise opaque to it.

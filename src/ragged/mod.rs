@@ -34,7 +34,9 @@ use crate::{
 pub struct Ragged<T> {
     /// These know their segments, and may depend on their row.
     items: Array<T>,
-    offsets: Arc<Offsets>,
+    rows: u32,
+    /// The host's copy of the offsets, if they came from there.
+    offsets: Option<Arc<Offsets>>,
 }
 
 impl<T: Element> Ragged<T> {
@@ -77,20 +79,36 @@ impl<T: Element> Ragged<T> {
         Self::divide(&reached.skip(first as usize), offsets)
     }
 
+    /// Like [`from_offsets`](Self::from_offsets), with offsets on the device, such as a
+    /// [`Slot`](crate::Slot)'s. They are checked there, and only they are copied.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::Error::InvalidArgument) if there are no offsets, or only the device
+    /// knows how many. One that falls or goes past the items is a
+    /// [`RangeOutOfBounds`](crate::Error::RangeOutOfBounds) when a result is read.
+    #[track_caller]
+    pub fn from_offset_array(items: &Array<T>, offsets: &Array<u32>) -> Result<Self> {
+        let offsets = offsets.flat()?;
+        let items = items.flat()?.divide(offsets, Location::caller())?;
+        Ok(Self { items: items.typed(), rows: offsets.extent.capacity - 1, offsets: None })
+    }
+
     #[track_caller]
     fn divide(items: &Array<T>, offsets: Offsets) -> Result<Self> {
         let flat = items.flat()?.with_len(offsets.items(), Location::caller())?;
         let segments = Some(offsets.upload(&flat.device)?);
-        Ok(Self { items: Array::new(Ok(Flat { segments, ..flat })), offsets: Arc::new(offsets) })
+        let items = Flat { segments, ..flat }.typed();
+        Ok(Self { items, rows: offsets.rows(), offsets: Some(Arc::new(offsets)) })
     }
 
     fn with_items<U>(&self, items: Array<U>) -> Ragged<U> {
-        Ragged { items, offsets: self.offsets.clone() }
+        Ragged { items, rows: self.rows, offsets: self.offsets.clone() }
     }
 
     /// The number of rows.
     pub fn row_count(&self) -> usize {
-        self.offsets.rows() as usize
+        self.rows as usize
     }
 
     /// All the items as a flat array. If they depend on their rows, this computes them.
@@ -113,13 +131,18 @@ impl<T: Element> Ragged<T> {
         self.with_items(self.items.map(function))
     }
 
-    /// Pairs of items. Rows that differ are a [`RowMismatch`](crate::Error::RowMismatch).
+    /// Pairs of items. Rows that differ are a [`RowMismatch`](crate::Error::RowMismatch), or if only
+    /// the device has their offsets, a [`LengthMismatch`](crate::Error::LengthMismatch).
     #[track_caller]
     pub fn zip<U: Element>(&self, other: &Ragged<U>) -> Ragged<(T, U)> {
-        self.with_items(match self.offsets.require_same(&other.offsets, Location::caller()) {
-            Ok(()) => self.items.zip(&other.items),
-            Err(error) => Array::new(Err(error)),
-        })
+        let at = Location::caller();
+        let items = match (&self.offsets, &other.offsets) {
+            (Some(own), Some(offsets)) => {
+                own.require_same(offsets, at).and_then(|()| self.items.flat().cloned())
+            }
+            _ => self.items.flat().and_then(|flat| flat.with_rows_of(other.items.flat()?, at)),
+        };
+        self.with_items(Array::<T>::new(items).zip(&other.items))
     }
 
     /// Pairs each item with its row's value, of which there must be one for each row.
@@ -155,8 +178,16 @@ impl<T: Element> Ragged<T> {
     /// Brings the rows to the host, computing them first if they are lazy.
     #[track_caller]
     pub fn read(&self) -> Pending<Vec<Vec<T>>> {
-        let offsets = self.offsets.clone();
-        self.items.read_as(move |items| offsets.ranges().map(|row| items[row].to_vec()).collect())
+        let at = Location::caller();
+        let decode = |parts: &[&[u8]]| {
+            let (offsets, items) =
+                (bytemuck::cast_slice::<u8, u32>(parts[0]), T::decode(&parts[1..]));
+            offsets
+                .windows(2)
+                .map(|ends| items[ends[0] as usize..ends[1] as usize].to_vec())
+                .collect()
+        };
+        Pending::try_start(|| self.items.flat()?.read_rows(at, decode))
     }
 }
 
@@ -164,6 +195,6 @@ arithmetic!(Ragged);
 
 impl<T> fmt::Debug for Ragged<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Ragged {{ rows: {}, items: {:?} }}", self.offsets.rows(), self.items)
+        write!(f, "Ragged {{ rows: {}, items: {:?} }}", self.rows, self.items)
     }
 }

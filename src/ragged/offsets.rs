@@ -46,7 +46,7 @@ impl Offsets {
         self.0[self.0.len() - 1]
     }
 
-    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+    fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
         self.0.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
     }
 

@@ -111,7 +111,7 @@ impl<T: Number> Sparse<T> {
                 (values.columns(at)?, Extent::exactly(rows.rows.capacity + 1));
             let parts =
                 [(&rows.offsets, &positions), (columns, &rows.items), (&stored[0], &rows.items)];
-            Ok(values.device.backend().read(&parts, decode))
+            Ok(values.device.backend().read(&parts, at, decode))
         })
     }
 }

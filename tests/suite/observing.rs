@@ -69,7 +69,7 @@ fn warming_up(device: &Device) -> Outcome {
         Ok(())
     })?;
     let warm = device.counters();
-    assert!(warm.compiles > 0 && warm.dispatches == 0 && device.memory() == 0, "{warm:?}");
+    assert!(warm.compiles > 0 && warm.dispatches == 0 && device.memory().total() == 0, "{warm:?}");
     assert_eq!(work(&device.array(&vec![2; 100_000])?)?.read().wait()?, 200_000);
     assert_eq!(device.counters().compiles, warm.compiles);
 

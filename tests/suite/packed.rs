@@ -102,6 +102,10 @@ fn casts(device: &Device) -> Outcome {
 fn stored_packed(device: &Device) -> Outcome {
     let bytes = device.array(&vec![1u8; 1 << 20])?;
     let _halves = bytes.map(|v| v.cast::<f16>()).collect()?;
-    assert!(device.validation().is_some() || device.memory() == 3 << 20, "{}", device.memory());
+    assert!(
+        device.validation().is_some() || device.memory().total() == 3 << 20,
+        "{}",
+        device.memory().total()
+    );
     Ok(())
 }

@@ -114,13 +114,13 @@ fn steady_state(device: &Device) -> Outcome {
     for round in 0..10_000u32 {
         assert_eq!(device.array(&[round; 100])?.sum()?.read().wait()?, 100 * round);
         if round == 5 {
-            settled = device.memory();
+            settled = device.memory().total();
         }
     }
     assert!(
-        settled > 0 && device.memory() <= 2 * settled,
+        settled > 0 && device.memory().total() <= 2 * settled,
         "{settled} bytes grew to {}",
-        device.memory()
+        device.memory().total()
     );
     Ok(())
 }

@@ -77,9 +77,9 @@ fn in_place(device: &Device) -> Outcome {
         let x = device.array(&maps)?;
         let shared =
             configure(x.clone().into_scanner(compose()), is_reverse, is_segmented).exclusive()?;
-        let before = device.memory();
+        let before = device.memory().total();
         let own = configure(x.into_scanner(compose()), is_reverse, is_segmented).inclusive()?;
-        assert!(device.validation().is_some() || device.memory() - before < 4 * 70_001);
+        assert!(device.validation().is_some() || device.memory().total() - before < 4 * 70_001);
         assert_array(&own, &inclusive);
         assert_array(&shared, &exclusive);
     }

@@ -9,15 +9,17 @@ mod compare;
 mod rewrite;
 mod rounding;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use half::f16;
+use rustc_hash::FxHashSet;
 
 use self::compare::Verdict;
 use super::buffer::Health;
 use super::cpu::{Cpu, contents};
 use super::gpu::Gpu;
-use super::{Buffer, Closure, Column, Command, Extent, Primitive};
+use super::{Buffer, Column, Command, Extent, Primitive};
 use crate::ir::Type;
 use crate::{Error, Result};
 
@@ -90,14 +92,7 @@ impl Mirror {
             ))
         };
         let mirror = Self(self.0.iter().map(copy).collect::<Result<_>>()?);
-        let column = |column: &Column| mirror.column(column);
-        Ok(primitive.map(
-            |closure| Closure {
-                columns: closure.columns.iter().map(column).collect(),
-                ..closure.clone()
-            },
-            column,
-        ))
+        Ok(primitive.map_columns(|column| mirror.column(column)))
     }
 }
 
@@ -142,17 +137,15 @@ impl Checked {
         gpu: &Gpu,
         columns: impl Iterator<Item = &'a Column>,
     ) -> Result<Result<Mirror>> {
-        let mut copies: Vec<(Buffer, Buffer)> = Vec::new();
-        for Column { buffer, .. } in columns {
-            if copies.iter().any(|(original, _)| original == buffer) {
-                continue;
-            }
-            let (words, all) = (
-                Column::new(buffer.clone(), Type::U32),
-                Extent::exactly((buffer.bytes / 4) as u32),
-            );
-            match gpu.read(&[(&words, &all)], |bytes: &[&[u8]]| bytes[0].to_vec()).wait() {
-                Ok(bytes) => copies.push((buffer.clone(), self.cpu.upload(&bytes)?)),
+        let (mut copies, mut seen) = (Vec::<(Buffer, Buffer)>::new(), FxHashSet::default());
+        for Column { buffer, .. } in columns.filter(|c| seen.insert(Arc::as_ptr(&c.buffer.0))) {
+            // Another slot on the same memory has faults of its own, and nothing more to copy.
+            let is_new = !copies.iter().any(|(original, _)| original == buffer);
+            let words = Extent::exactly(if is_new { (buffer.bytes / 4) as u32 } else { 0 });
+            let column = Column::new(buffer.clone(), Type::U32);
+            match gpu.read(&[(&column, &words)], |bytes: &[&[u8]]| bytes[0].to_vec()).wait() {
+                Ok(bytes) if is_new => copies.push((buffer.clone(), self.cpu.upload(&bytes)?)),
+                Ok(_) => {}
                 Err(error @ (Error::Device { .. } | Error::OutOfMemory { .. })) => {
                     return Err(error);
                 }

@@ -27,6 +27,8 @@ pub(super) struct Routine<'a> {
     pub closure: Cow<'a, Closure>,
     /// Whether each column stays as it is while the command runs.
     pub is_stable: SmallVec<[bool; 8]>,
+    /// Whether it writes a buffer that it also has another column of.
+    pub has_aliases: bool,
     pub fault: &'a LowestFault,
 }
 
@@ -129,7 +131,7 @@ impl Machine<'_> {
 
     /// Runs either the uniform steps or the rest.
     fn execute(&mut self, uniform: bool, items: &Range<usize>, rows: &[u32], args: &[&[u8]]) {
-        let Routine { program, closure, is_stable, .. } = self.routine;
+        let Routine { program, closure, is_stable, has_aliases, .. } = self.routine;
         let mut k = 0;
         while let Some(step) = program.steps.get(k) {
             let (inst, value) = (&closure.function.insts[k], Value(k as u32));
@@ -147,7 +149,7 @@ impl Machine<'_> {
                 }
                 _ => step.is_alias.then(|| self.places[inst.operands[0].index()].cast_const()),
             };
-            let in_place = step.destination.and_then(|c| {
+            let in_place = step.destination.filter(|_| !has_aliases).and_then(|c| {
                 Some(self.columns[c]).filter(|cells| !cells.is_huge())?.stretch(items)
             });
             let register =

@@ -2,7 +2,7 @@
 //!
 //! Every access is checked against the buffer, so a wrong index cannot reach other memory. Gathers
 //! and scatters are relaxed atomics, so a user's race is no worse than an unspecified value. Streams
-//! are plain, since each item has its own place, and a buffer that is written has no other users.
+//! are plain, since each item has its own place, and a command has what it writes to itself.
 
 use std::cell::UnsafeCell;
 use std::hint::select_unpredictable;
@@ -36,7 +36,7 @@ impl Memory {
 
 /// The start of a buffer's `bytes`, on a cache line.
 fn base(buffer: &Buffer) -> *mut u8 {
-    let buffer::Memory::Host(memory) = &buffer.memory else {
+    let buffer::Memory::Host(memory) = &*buffer.memory else {
         unreachable!("a backend admits only its own buffers")
     };
     let start = memory.0.get().cast::<u8>();
@@ -72,8 +72,7 @@ pub(super) struct Cells<'a> {
 impl<'a> Cells<'a> {
     pub fn new(column: &'a Column) -> Self {
         let (size, stride) = (column.ty.size(), column.stride as usize);
-        let len =
-            (column.buffer.bytes.saturating_sub(column.start()) as usize / size).div_ceil(stride);
+        let len = column.reach() as usize;
         let first = base(&column.buffer).wrapping_add(column.start() as usize);
         Self { first, len, stride, size, column: PhantomData }
     }

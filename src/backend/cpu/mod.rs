@@ -48,7 +48,7 @@ const CHUNK: usize = 1 << 15;
 
 pub(crate) struct Cpu {
     pub(super) id: Owner,
-    pool: Pool<Memory>,
+    pub(super) pool: Pool<Memory>,
     programs: Arc<Mutex<IndexMap<Arc<Function>, Arc<Program>, FxBuildHasher>>>,
     /// Whether it only compiles.
     pub(super) is_stand_in: bool,
@@ -148,10 +148,6 @@ impl Cpu {
     pub(super) fn end_profile(&self) -> Profile {
         self.profile.lock().take().unwrap_or_default().finish()
     }
-
-    pub(super) fn memory(&self) -> u64 {
-        self.pool.bytes()
-    }
 }
 
 impl Run<'_> {
@@ -171,7 +167,16 @@ impl Run<'_> {
             }
         };
         let is_stable = closure.columns.iter().map(|c| !self.primitive.overwrites(c)).collect();
-        Ok(Routine { program: program.clone(), closure, is_stable, fault: &self.fault })
+        let shares =
+            |own: &Column| closure.columns.iter().filter(|c| c.buffer == own.buffer).count() > 1;
+        let has_aliases = closure.accesses().any(|(column, written)| written && shares(column));
+        Ok(Routine {
+            program: program.clone(),
+            closure,
+            has_aliases,
+            is_stable,
+            fault: &self.fault,
+        })
     }
 }
 

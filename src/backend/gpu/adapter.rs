@@ -5,7 +5,7 @@ use wgpu::Features;
 
 use crate::{Error, Result};
 
-const WANTED: Features = Features::SUBGROUP
+pub(crate) const USEFUL_FEATURES: Features = Features::SUBGROUP
     .union(Features::SHADER_INT64)
     .union(Features::SHADER_F64)
     .union(Features::SHADER_FLOAT32_ATOMIC)
@@ -51,7 +51,7 @@ async fn request(
     }
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("sprag"),
-        required_features: adapter.features() & WANTED,
+        required_features: adapter.features() & USEFUL_FEATURES,
         required_limits: adapter.limits(),
         ..Default::default()
     };

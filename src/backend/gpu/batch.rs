@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering;
 use parking_lot::MutexGuard;
 use wgpu::BufferUsages as Usage;
 
-use super::timing::{Session, Stamps};
+use super::step::{Place, Step, encode};
+use super::timing::Session;
 use super::{Gpu, Submission, catching, create_buffer, device_error};
 use crate::backend::buffer::Memory;
 use crate::backend::{Allocate, Buffer};
@@ -21,42 +22,18 @@ const FULL_STEPS: RangeInclusive<usize> = 8..=128;
 /// Uploads are staged until the next submission, so this bounds the memory that they hold.
 const FULL_UPLOADS: u64 = 64 << 20;
 
-pub(super) enum Step {
-    Dispatch {
-        pipeline: wgpu::ComputePipeline,
-        bindings: wgpu::BindGroup,
-        grid: [u32; 2],
-        stamps: Option<Stamps>,
-    },
-    Copy {
-        from: Place,
-        to: Place,
-        bytes: u64,
-    },
-    Zero {
-        at: Place,
-        bytes: u64,
-    },
-    Resolve {
-        set: wgpu::QuerySet,
-        count: u32,
-        into: wgpu::Buffer,
-    },
-}
-
-/// A buffer and a byte offset in it.
-pub(super) type Place = (wgpu::Buffer, u64);
-
 pub(super) struct Batch {
     number: u64,
     pub steps: Vec<Step>,
     full_steps: usize,
-    params: Vec<u32>,
+    pub params: Vec<u32>,
     uploaded: u64,
     pub arena: wgpu::Buffer,
     pub status: wgpu::Buffer,
     /// In this batch and all before it.
     pub dispatches: u64,
+    /// Buffers that have been created outside the pools.
+    pub other_allocations: u64,
     pub session: Option<Session>,
     /// Set once a submission has failed, after which no buffer's contents can be trusted.
     failure: Option<Error>,
@@ -73,6 +50,7 @@ impl Batch {
             arena: create_buffer(device, ARENA_BYTES, Usage::UNIFORM | Usage::COPY_DST)?,
             status: status_buffer(device, 16 << 10)?,
             dispatches: 0,
+            other_allocations: 0,
             session: None,
             failure: None,
         })
@@ -80,22 +58,15 @@ impl Batch {
 
     /// Where `offset` in `buffer` is on the device. The buffer counts as used by this batch.
     pub fn place(&self, buffer: &Buffer, offset: u64) -> Place {
-        match &buffer.memory {
+        match &*buffer.memory {
             Memory::Device(allocation) => {
                 allocation.used_in.store(self.number, Ordering::Relaxed);
                 (allocation.buffer.clone(), offset)
             }
+            Memory::External(buffer) => (buffer.clone(), offset),
             Memory::Record(record) => (self.status.clone(), 4 * u64::from(record.word()) + offset),
             Memory::Host(_) => unreachable!("a backend admits only its own buffers"),
         }
-    }
-
-    /// Adds a block of parameters to the arena, and returns its offset in bytes.
-    pub fn push_params(&mut self, words: &[u32], alignment: u32) -> u64 {
-        let start = self.params.len().next_multiple_of(alignment as usize / 4);
-        self.params.resize(start, 0);
-        self.params.extend(words);
-        4 * start as u64
     }
 
     pub fn submits(&self) -> u64 {
@@ -106,37 +77,16 @@ impl Batch {
         self.full_steps = *FULL_STEPS.start();
     }
 
-    fn encode(&self, encoder: &mut wgpu::CommandEncoder) {
-        let shares_pass = |step: &Step| matches!(step, Step::Dispatch { stamps: None, .. });
-        for run in self.steps.chunk_by(|a, b| shares_pass(a) && shares_pass(b)) {
-            match &run[0] {
-                Step::Copy { from, to, bytes } => {
-                    encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes)
-                }
-                Step::Zero { at, bytes } => encoder.clear_buffer(&at.0, at.1, Some(*bytes)),
-                Step::Resolve { set, count, into } => {
-                    encoder.resolve_query_set(set, 0..*count, into, 0)
-                }
-                Step::Dispatch { stamps, .. } => encode_pass(encoder, run, stamps.as_ref()),
+    /// Adds a step, which is counted and profiled if it is a dispatch.
+    pub fn push(&mut self, gpu: &Gpu, mut step: Step) -> Result<()> {
+        if let Step::Dispatch { label, stamps, .. } = &mut step {
+            self.dispatches += 1;
+            if let Some(session) = &mut self.session {
+                *stamps = session.dispatch(gpu, *label)?;
             }
         }
-    }
-}
-
-fn encode_pass(encoder: &mut wgpu::CommandEncoder, steps: &[Step], stamps: Option<&Stamps>) {
-    let timestamp_writes = stamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
-        query_set,
-        beginning_of_pass_write_index: Some(*first),
-        end_of_pass_write_index: Some(first + 1),
-    });
-    let mut pass =
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-    for step in steps {
-        if let Step::Dispatch { pipeline, bindings, grid, .. } = step {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, bindings, &[]);
-            pass.dispatch_workgroups(grid[0], grid[1], 1);
-        }
+        self.steps.push(step);
+        Ok(())
     }
 }
 
@@ -180,7 +130,7 @@ impl Gpu {
             for (start, bytes) in self.records.end_batch() {
                 encoder.clear_buffer(&batch.status, start, Some(bytes));
             }
-            batch.encode(&mut encoder);
+            encode(&batch.steps, &mut encoder);
             self.queue.submit([encoder.finish()])
         });
         batch.number += 1;
@@ -195,7 +145,7 @@ impl Gpu {
     pub(in crate::backend) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
         let buffer = self.buffer(bytes.len() as u64)?;
         let mut batch = self.batch()?;
-        if let (Memory::Device(allocation), false) = (&buffer.memory, self.is_stand_in) {
+        if let (Memory::Device(allocation), false) = (&*buffer.memory, self.is_stand_in) {
             // A write lands before the whole next submission, which may use this buffer's old contents.
             if allocation.used_in.load(Ordering::Relaxed) == batch.number {
                 self.submit(&mut batch)?;
@@ -214,11 +164,12 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// Records that `buffer` is to be filled with zeros.
-    pub(super) fn zero(&self, buffer: &Buffer) -> Result<()> {
+    /// Submits whatever has been recorded.
+    pub fn flush(&self) -> Result<()> {
         let mut batch = self.batch()?;
-        let at = batch.place(buffer, 0);
-        batch.steps.push(Step::Zero { bytes: buffer.bytes.min(at.0.size()), at });
-        Ok(())
+        if batch.steps.is_empty() && batch.uploaded == 0 {
+            return batch.failure.clone().map_or(Ok(()), Err);
+        }
+        self.submit(&mut batch).map(drop)
     }
 }

@@ -2,7 +2,8 @@
 
 use super::Shape;
 use super::fit::{unroll_limit, words};
-use super::launch::{Job, Launch};
+use super::job::Job;
+use super::launch::Launch;
 use super::skeleton::{Role, Skeleton};
 use crate::Result;
 use crate::backend::{Allocate, Closure, Column, Extent, Fold, ignorer, loader, storer};
@@ -100,7 +101,6 @@ impl Job<'_> {
             let stride = (2 * words(&types)).max(BOARD_START.min(shape.tile() / 128));
             let board =
                 self.buffer(4 * (u64::from(BOARD_START) + u64::from(tiles) * u64::from(stride)))?;
-            self.zero(&board)?;
             let launch = launch(Skeleton::ScanLookBack).constants([
                 ("PATIENCE", self.tuning.patience),
                 ("TICKETS", self.tuning.tickets.into()),

@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::external::can_copy;
 use super::fit::has_loops;
 use super::launch::Launch;
 use super::skeleton::{Role, Skeleton};
 use super::{Gpu, Record, Shape};
 use crate::backend::buffer::{Health, Memory};
-use crate::backend::{Allocate, Buffer};
-use crate::ir::{Function, Op, Type};
+use crate::backend::{Allocate, Buffer, Column};
+use crate::ir::{Function, Op, Param, Type};
 use crate::{Error, Result};
 
 /// All that a kernel's WGSL depends on, and so its key in the cache.
@@ -46,7 +47,7 @@ pub(super) struct ColumnSpec {
     /// The first column that is equal to it. They share parameters, so that a compiler sees as much.
     pub original: usize,
     pub is_contiguous: bool,
-    /// Whether it is contiguous and starts on a quad.
+    /// Whether it is contiguous, and starts on a quad in a buffer of whole ones.
     pub is_aligned: bool,
 }
 
@@ -98,20 +99,19 @@ pub(super) struct Layout {
     pub bindings: Vec<Binding>,
     /// The `Params` of `shaders/prelude.wgsl`.
     pub params: Vec<u32>,
+    /// The first word of each parameter that a plan can change.
+    pub varying: Vec<(usize, Type, Param)>,
     /// The record that will tell whether the outputs are sound.
     pub status: Option<Record>,
 }
 
 impl Gpu {
     pub(super) fn lay_out(&self, launch: &Launch<'_>) -> Result<Layout> {
-        let (mut buffers, mut inherited, mut has_counts) =
-            (Vec::<Member>::new(), Vec::new(), false);
+        let (mut buffers, mut health, mut has_counts) =
+            (Vec::<Member>::new(), Health::Sound, false);
         for (column, written) in launch.accesses() {
-            match column.buffer.health() {
-                Health::Unknown(record) if !inherited.contains(&record) => inherited.push(record),
-                _ => {}
-            }
-            if matches!(column.buffer.memory, Memory::Record(_)) {
+            health = health.and(column.buffer.health());
+            if matches!(*column.buffer.memory, Memory::Record(_)) {
                 has_counts = true;
             } else if let Some(known) =
                 buffers.iter_mut().find(|known| known.buffer == column.buffer)
@@ -121,10 +121,15 @@ impl Gpu {
                 buffers.push(Member { buffer: column.buffer.clone(), written, start: 0 });
             }
         }
+        let inherited = health.records();
         let functions = || launch.functions.iter().map(|(_, closure)| &*closure.function);
         let may_be_cut = self.caps_loops && functions().any(has_loops);
-        let is_owned = may_be_cut || functions().any(|f| f.uses(Op::Check)) || inherited.len() > 1;
-        let status = if is_owned { Some(self.records.take()) } else { inherited.first().cloned() };
+        let can_fault = may_be_cut || functions().any(|f| f.uses(Op::Check));
+        let is_owned = can_fault || inherited.len() > 1 || launch.record.is_some();
+        let status = match launch.record {
+            None if is_owned => Some(self.records.take()?),
+            given => given.or(inherited.first()).cloned(),
+        };
         let is_bound = has_counts || status.is_some();
         let bindings = self.assign(
             buffers,
@@ -135,14 +140,18 @@ impl Gpu {
             true => vec![0; 4],
             false => vec![launch.groups, launch.extent.capacity, 0, launch.setting],
         };
+        let mut varying = Vec::new();
         for (_, closure) in &launch.functions {
-            for (ty, param) in closure.function.params.iter().zip(&closure.params) {
-                params.extend(&[param.bits as u32, (param.bits >> 32) as u32][..ty.words()]);
+            for (&ty, param) in closure.function.params.iter().zip(&closure.params) {
+                if param.source.is_some() {
+                    varying.push((params.len(), ty, param.clone()));
+                }
+                params.extend(param_words(ty, param));
             }
         }
         let mut columns = SmallVec::new();
         for (column, written) in launch.accesses() {
-            let (binding, offset) = match &column.buffer.memory {
+            let (binding, offset) = match &*column.buffer.memory {
                 Memory::Record(record) => (None, record.word()),
                 _ => {
                     let (binding, start) = locate(&bindings, &column.buffer);
@@ -152,7 +161,7 @@ impl Gpu {
             params.extend([offset, column.stride]);
             let original = launch.accesses().take_while(|&(other, _)| other != column).count();
             let is_contiguous = column.stride == 1;
-            let is_aligned = is_contiguous && offset % 4 == 0;
+            let is_aligned = is_contiguous && offset % 4 == 0 && has_whole_quads(column);
             columns.push(ColumnSpec {
                 ty: column.ty,
                 written,
@@ -183,7 +192,7 @@ impl Gpu {
             has_float_atomics: self.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
             status: StatusSpec { is_bound, inherited: inherited.len(), is_owned, may_be_cut },
         };
-        Ok(Layout { spec, bindings, params, status })
+        Ok(Layout { spec, bindings, params, varying, status })
     }
 
     /// Fits buffers to `slots` bindings, joining the two smallest until they do.
@@ -196,8 +205,14 @@ impl Gpu {
         }
         let padded = |member: &Member| member.buffer.bytes.next_multiple_of(32);
         let size = |group: &[Member]| group.iter().map(padded).sum::<u64>();
-        let mut groups: Vec<Vec<Member>> = buffers.into_iter().map(|member| vec![member]).collect();
-        while groups.len() > slots {
+        let (mut groups, mut fixed): (Vec<_>, Vec<_>) = buffers
+            .into_iter()
+            .map(|member| vec![member])
+            .partition(|group| can_copy(&group[0].buffer));
+        let needed = fixed.len() + groups.len().min(1);
+        let limit = "bindings for buffers that lack the usages COPY_SRC and COPY_DST";
+        Error::check_limit(limit, needed as u64, slots as u64)?;
+        while fixed.len() + groups.len() > slots {
             // A pack grows while it can, so that as few buffers as possible are copied.
             groups.sort_by_key(|group| {
                 (group.len() > 1 && 2 * size(group) <= self.largest_buffer(), Reverse(size(group)))
@@ -221,8 +236,19 @@ impl Gpu {
             )?;
             Ok(Binding { buffer: self.buffer(bytes)?, packed: group })
         };
+        groups.append(&mut fixed);
         groups.into_iter().map(bind).collect()
     }
+}
+
+pub(super) fn param_words(ty: Type, param: &Param) -> impl Iterator<Item = u32> {
+    [param.bits as u32, (param.bits >> 32) as u32].into_iter().take(ty.words())
+}
+
+/// The pool's buffers all do, and an application's may not.
+fn has_whole_quads(column: &Column) -> bool {
+    !matches!(*column.buffer.memory, Memory::External(_))
+        || column.buffer.bytes.is_multiple_of(4 * column.ty.size() as u64)
 }
 
 /// The binding that holds `buffer`, and where in it.

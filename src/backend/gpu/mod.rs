@@ -14,41 +14,47 @@ macro_rules! shaders {
 mod adapter;
 mod batch;
 mod compile;
+mod external;
 mod fit;
 mod folds;
+mod job;
 mod launch;
 mod layout;
+mod plan;
 mod read;
 mod records;
 mod segmented;
 mod skeleton;
 mod sort;
+mod step;
 mod submission;
 mod timing;
 mod tuning;
 mod wgsl;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures::FutureExt;
 use parking_lot::Mutex;
 
-pub(crate) use adapter::{Accept, open};
+pub(crate) use adapter::{Accept, USEFUL_FEATURES, open};
+pub(super) use external::External;
+pub(super) use plan::Lowered;
 pub(super) use records::Record;
-pub(super) use segmented::Partitions;
+pub(crate) use segmented::Partitions;
 pub(super) use submission::Submission;
 pub use tuning::{Shape, Tuning};
 pub(crate) use wgsl::import;
 
 use self::batch::Batch;
 use self::compile::Kernels;
-use self::launch::Job;
+use self::job::Job;
 use self::records::Records;
 use self::submission::Waiter;
 use super::buffer::{Memory, Owner};
 use super::pool::Pool;
-use super::{Allocate, Buffer, Column, Command, Counters, Primitive};
+use super::{Allocate, Buffer, Column, Command, Counters, MemoryUse};
 use crate::ir::Type;
 use crate::{Error, Result};
 
@@ -92,7 +98,11 @@ impl Allocate for Gpu {
                 let buffer = create_buffer(
                     &self.device,
                     size,
-                    Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST,
+                    Usage::STORAGE
+                        | Usage::COPY_SRC
+                        | Usage::COPY_DST
+                        | Usage::VERTEX
+                        | Usage::INDEX,
                 )?;
                 Ok(Allocation { buffer, used_in: AtomicU64::new(0) })
             })?;
@@ -167,8 +177,15 @@ impl Gpu {
         self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size) / 32 * 32
     }
 
-    pub(super) fn memory(&self) -> u64 {
-        self.storage.bytes() + self.staging.bytes()
+    pub(super) fn memory(&self) -> MemoryUse {
+        let (storage, staging) = (self.storage.usage(), self.staging.usage());
+        MemoryUse { in_use: storage.in_use + staging.in_use, idle: storage.idle + staging.idle }
+    }
+
+    /// Reads get a quarter of what is kept.
+    pub(super) fn trim(&self, keep: u64, is_cap: bool) {
+        self.storage.trim(keep - keep / 4, is_cap);
+        self.staging.trim(keep / 4, is_cap);
     }
 
     pub(super) fn counters(&self) -> Counters {
@@ -177,25 +194,22 @@ impl Gpu {
             compiles: self.kernels.lock().len() as u64,
             dispatches: batch.dispatches,
             submits: batch.submits(),
-            allocations: self.storage.allocations() + self.staging.allocations(),
+            allocations: self.storage.allocations()
+                + self.staging.allocations()
+                + batch.other_allocations,
             waits: self.waiter.waits(),
         }
     }
 
-    pub(super) fn count(&self) -> Column {
-        Column::new(Buffer::new(self.id, 4, Memory::Record(self.records.take())), Type::U32)
+    pub(super) fn count(&self) -> Result<Column> {
+        Ok(Column::new(Buffer::new(self.id, 4, Memory::Record(self.records.take()?)), Type::U32))
     }
 
     pub(super) fn run(&self, Command { primitive, at }: &Command) -> Result<()> {
-        let job = Job { gpu: self, at };
-        match primitive {
-            Primitive::ForEach(extent, body) => job.for_each(extent, body),
-            Primitive::Reduce(extent, fold) => job.reduce(extent, fold),
-            Primitive::Scan(extent, fold, total) => job.scan_with_total(extent, fold, total),
-            Primitive::SegmentedReduce(segments, fold) => job.segmented_reduce(segments, fold),
-            Primitive::SegmentedForEach(segments, body) => job.segmented_for_each(segments, body),
-            Primitive::Sort(extent, sort) => job.sort(extent, sort),
-        }
+        Job::now(self, at).run(primitive)?;
+        let is_shared =
+            primitive.accesses().any(|(column, _)| column.buffer.is_shared.load(Ordering::Relaxed));
+        if is_shared { self.flush() } else { Ok(()) }
     }
 }
 

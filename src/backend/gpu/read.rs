@@ -4,11 +4,11 @@ use futures::channel::oneshot;
 use futures::future::try_join_all;
 use wgpu::BufferUsages as Usage;
 
-use super::batch::{Batch, Place, Step};
+use super::batch::Batch;
 use super::records::{self, RECORD_BYTES};
+use super::step::{Place, Step};
 use super::{Gpu, catching, create_buffer, device_error};
 use crate::Result;
-use crate::backend::buffer::Health;
 use crate::backend::pool::Pooled;
 use crate::backend::{Column, Decode, Extent, Pending};
 
@@ -52,7 +52,7 @@ impl Copies {
         len: u32,
         statuses: &mut Vec<usize>,
     ) -> usize {
-        if let Health::Unknown(record) = column.buffer.health() {
+        for record in column.buffer.health().records() {
             statuses
                 .push(self.add((batch.status.clone(), 4 * u64::from(record.word())), RECORD_BYTES));
         }
@@ -70,18 +70,23 @@ impl Gpu {
         decode: impl Decode<T>,
     ) -> Pending<T> {
         Pending::try_start(|| {
+            let readable =
+                |&(column, extent): &(&Column, &Extent)| self.readable(column, extent.capacity);
+            let columns = parts.iter().map(readable).collect::<Result<Vec<_>>>()?;
+            let parts = columns.iter().zip(parts).map(|(column, &(_, extent))| (column, extent));
+
             let mut batch = self.batch()?;
             let (mut copies, mut statuses) = (Copies::default(), Vec::new());
             let mut add =
                 |column: &Column, len| copies.add_column(&batch, column, len, &mut statuses);
-            let part = |&(column, extent): &(&Column, &Extent)| Part {
+            let part = |(column, extent): (&Column, &Extent)| Part {
                 count: extent.count.as_ref().map(|count| add(count, 1)),
                 values: add(column, extent.capacity),
                 lead: (column.start() % 4) as usize,
                 capacity: extent.capacity as usize,
                 size: column.ty.size(),
             };
-            let parts: Vec<Part> = parts.iter().map(part).collect();
+            let parts: Vec<Part> = parts.map(part).collect();
 
             let stage = |(from, bytes)| self.stage(&mut batch, from, bytes);
             let staged = copies.0.into_iter().map(stage).collect::<Result<Vec<_>>>()?;
@@ -118,7 +123,9 @@ impl Gpu {
 
     /// Reads a word, since a mapping waits for its own submission and no later one.
     pub(in crate::backend) fn finish(&self) -> Pending<()> {
-        self.read(&[(&self.count(), &Extent::exactly(1))], |_: &[&[u8]]| ())
+        Pending::try_start(|| {
+            Ok(self.read(&[(&self.count()?, &Extent::exactly(1))], |_: &[&[u8]]| ()))
+        })
     }
 }
 

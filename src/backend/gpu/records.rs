@@ -8,6 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::backend::fault::Fault;
+use crate::{Error, Result};
 
 pub(super) const RECORD_WORDS: u32 = 16;
 pub(super) const RECORD_BYTES: u64 = 4 * RECORD_WORDS as u64;
@@ -18,6 +19,7 @@ pub(super) struct Records(Arc<Mutex<Ledger>>);
 #[derive(Default)]
 struct Ledger {
     issued: u32,
+    most: Option<u32>,
     free: Vec<u32>,
     returned: Vec<u32>,
     to_zero: Vec<u32>,
@@ -33,18 +35,28 @@ struct Lease {
 }
 
 impl Records {
-    pub fn take(&self) -> Record {
+    pub fn take(&self) -> Result<Record> {
         let ledger = &mut *self.0.lock();
         let reused = ledger.free.pop();
-        ledger.to_zero.extend(reused);
         let index = reused.unwrap_or(ledger.issued);
+        let most = ledger.most.unwrap_or(u32::MAX / RECORD_WORDS);
+        let limit = "live arrays with a count or a check, on a device that has plans";
+        Error::check_limit(limit, u64::from(index) + 1, most.into())?;
+        ledger.to_zero.extend(reused);
         ledger.issued = ledger.issued.max(index + 1);
-        Record(Arc::new(Lease { index, home: self.0.clone() }))
+        Ok(Record(Arc::new(Lease { index, home: self.0.clone() })))
+    }
+
+    /// Fixes how many there can be, since a plan binds their buffer for good.
+    pub fn pin(&self) {
+        let ledger = &mut *self.0.lock();
+        ledger.most.get_or_insert((2 * ledger.issued).max(1 << 16));
     }
 
     /// The size of a buffer that holds every record so far.
     pub fn bytes(&self) -> u64 {
-        u64::from(self.0.lock().issued) * RECORD_BYTES
+        let ledger = self.0.lock();
+        u64::from(ledger.most.unwrap_or(ledger.issued)) * RECORD_BYTES
     }
 
     /// Ends a batch. Returns the ranges of bytes, as start and size, to zero before it runs.
@@ -52,17 +64,22 @@ impl Records {
         let Ledger { free, returned, to_zero, .. } = &mut *self.0.lock();
         free.append(returned);
         free.sort_unstable();
-        to_zero.sort_unstable();
-        let runs = to_zero.chunk_by(|a, b| a + 1 == *b);
-        let ranges =
-            runs.map(|run| (u64::from(run[0]) * RECORD_BYTES, run.len() as u64 * RECORD_BYTES));
-        let ranges = ranges.collect();
-        to_zero.clear();
-        ranges
+        spans(std::mem::take(to_zero))
     }
 }
 
+/// The bytes of some records, as the start and the size of each stretch of them.
+pub(super) fn spans(mut indices: Vec<u32>) -> Vec<(u64, u64)> {
+    indices.sort_unstable();
+    let span = |run: &[u32]| (u64::from(run[0]) * RECORD_BYTES, run.len() as u64 * RECORD_BYTES);
+    indices.chunk_by(|a, b| a + 1 == *b).map(span).collect()
+}
+
 impl Record {
+    pub(super) fn index(&self) -> u32 {
+        self.0.index
+    }
+
     /// Its first word in the buffer, which is its count.
     pub(super) fn word(&self) -> u32 {
         self.0.index * RECORD_WORDS

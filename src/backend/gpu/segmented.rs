@@ -1,7 +1,8 @@
 //! The segmented primitives as launches, and the partitions of segments that they work from.
 
 use super::Shape;
-use super::launch::{Job, Launch};
+use super::job::Job;
+use super::launch::Launch;
 use super::skeleton::{Role, Skeleton};
 use crate::Result;
 use crate::backend::{Allocate, Builder, Closure, Column, Extent, Fold, Segments, storer};
@@ -81,6 +82,8 @@ impl Job<'_> {
         if let Some((_, partition)) = known.iter().find(|(known, _)| *known == shape) {
             return Ok(partition.clone());
         }
+        // Offsets that a plan does not change are cut once, now, and not in each replay.
+        let job = if segments.is_recorded { self } else { &Job::now(self.gpu, self.at) };
         let steps = shape.tile() - 4 * shape.quads;
         let tiles = (segments.rows.capacity + segments.items.capacity).div_ceil(steps).max(1);
         let (blocks, cuts) = (segments.items.capacity / 32 + 2, tiles + 1);
@@ -100,7 +103,7 @@ impl Job<'_> {
                 .reads("offset", &segments.offsets)
         };
         let items = launch(Skeleton::PartitionItems, blocks);
-        self.launch(
+        job.launch(
             items.writes("row_ends", &partition.row_ends).writes("block_row", &partition.block_row),
         )?;
         let cut = launch(Skeleton::PartitionTiles, cuts)
@@ -109,7 +112,7 @@ impl Job<'_> {
             .writes("tile_row", &partition.tile_row)
             .writes("tile_item", &partition.tile_item)
             .writes("tile_kind", &partition.tile_kind);
-        self.launch(cut)?;
+        job.launch(cut)?;
         known.push((shape, partition.clone()));
         Ok(partition)
     }

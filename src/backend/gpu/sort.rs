@@ -2,7 +2,8 @@
 
 use super::Shape;
 use super::fit::{element_bytes, unroll_limit, words};
-use super::launch::{Job, Launch};
+use super::job::Job;
+use super::launch::Launch;
 use super::skeleton::{Role, Skeleton};
 use crate::Result;
 use crate::backend::{Allocate, Extent, Fold, Monoid, Sort, loader, radix, storer};

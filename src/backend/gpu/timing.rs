@@ -4,12 +4,11 @@ use std::time::Duration;
 
 use wgpu::BufferUsages as Usage;
 
-use super::batch::Step;
+use super::step::{Label, Step};
 use super::{Gpu, catching, create_buffer, device_error};
 use crate::Result;
 use crate::backend::profile::{Ledger, Profile};
 use crate::backend::{Allocate, Extent, Pending};
-use crate::error::SourceLine;
 use crate::ir::Type;
 
 const SET_QUERIES: u32 = wgpu::QUERY_SET_MAX_QUERIES;
@@ -30,9 +29,7 @@ impl Session {
     pub fn dispatch(
         &mut self,
         gpu: &Gpu,
-        name: &'static str,
-        at: SourceLine,
-        bytes: u64,
+        Label { name, at, bytes }: Label,
     ) -> Result<Option<Stamps>> {
         let row = self.ledger.call(name, at, bytes);
         if !gpu.features.contains(wgpu::Features::TIMESTAMP_QUERY) {

@@ -1,6 +1,7 @@
 //! `begin` and `end`: how a kernel learns its count, and passes faults on.
 //!
-//! A kernel with a faulted input sees a count of zero, so it never acts on meaningless values.
+//! A kernel with a faulted input sees a count of zero, so it never acts on meaningless values. So
+//! does one in a plan's loop that has stopped.
 
 use super::columns::Columns;
 use super::word;
@@ -60,6 +61,9 @@ pub(super) fn define(out: &mut String, spec: &Spec, columns: &Columns<'_>, first
     }
     for (k, c) in counts.iter().enumerate() {
         emit!(out, "    count{c} = seen[{k}];");
+    }
+    if spec.tables.contains(&"stopped") {
+        emit!(out, "    if stopped(0u) != 0u {{ return 0u; }}");
     }
     for (k, source) in (counts.len()..).zip(sources) {
         let inherit = if status.is_owned {

@@ -1,0 +1,67 @@
+//! Buffers that cross between sprag and the application.
+
+use std::sync::atomic::Ordering;
+
+use wgpu::BufferUsages as Usage;
+
+use super::Gpu;
+use super::job::Job;
+use crate::backend::buffer::Memory;
+use crate::backend::slots::copier;
+use crate::backend::{Allocate, Buffer, Column};
+use crate::error::SourceLine;
+use crate::{Error, Result};
+
+pub(in crate::backend) type External = wgpu::Buffer;
+
+impl Gpu {
+    /// A slot's handle to an application's buffer, whose first `needed` bytes it will use.
+    pub fn wrap(&self, buffer: &wgpu::Buffer, needed: u64, at: SourceLine) -> Result<Buffer> {
+        if !buffer.usage().contains(Usage::STORAGE) {
+            return Err(Error::MissingUsage { missing: Usage::STORAGE, at });
+        }
+        // Kernels move whole words, and cannot be given an empty binding.
+        let (needed, found) = (needed.max(1).saturating_add(3) / 4 * 4, buffer.size());
+        if needed > found {
+            return Err(Error::BufferTooSmall { needed, found, at });
+        }
+        let bytes = self.bound_bytes(buffer);
+        Error::check_limit("max_storage_buffer_binding_size", needed, bytes)?;
+        Ok(Buffer::new(self.id, bytes, Memory::External(buffer.clone())).to_slot())
+    }
+
+    /// The wgpu buffer under one of ours. What has been recorded for it is submitted now, and what
+    /// is recorded later, at once.
+    pub fn lend(&self, buffer: &Buffer) -> Result<wgpu::Buffer> {
+        buffer.is_shared.store(true, Ordering::Relaxed);
+        self.flush()?;
+        Ok(self.batch()?.place(buffer, 0).0)
+    }
+
+    /// How much of a buffer a kernel is given.
+    pub(super) fn bound_bytes(&self, buffer: &wgpu::Buffer) -> u64 {
+        buffer.size().min(self.largest_buffer()) / 4 * 4
+    }
+
+    /// The most workgroups that a dispatch can have in one dimension.
+    pub fn most_groups(&self) -> u32 {
+        self.limits.max_compute_workgroups_per_dimension
+    }
+
+    /// A column with the same first `len` values that a read can copy from.
+    pub(super) fn readable(&self, column: &Column, len: u32) -> Result<Column> {
+        if can_copy(&column.buffer) {
+            return Ok(column.clone());
+        }
+        let copy = self.column(column.ty, len)?;
+        Job::now(self, std::panic::Location::caller()).run(&copier(column, &copy, len))?;
+        Ok(copy)
+    }
+}
+
+pub(super) fn can_copy(buffer: &Buffer) -> bool {
+    match &*buffer.memory {
+        Memory::External(buffer) => buffer.usage().contains(Usage::COPY_SRC | Usage::COPY_DST),
+        _ => true,
+    }
+}
