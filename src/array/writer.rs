@@ -12,7 +12,7 @@ use crate::ir::{Builtin, Update, Value};
 use crate::trace::{Handle, Handles, Scope, is_tracing, with};
 use crate::{Device, Element, Error, Expr, Integer, IntoExpr, Number, Result, Traced, lit};
 
-/// An array that kernels may change, from [`Array::writer`].
+/// An array that kernels may change, from [`Array::writer`] or [`Slot::writer`](crate::Slot::writer).
 ///
 /// Its methods belong in the closure of a `for_each`, and anywhere else are an [`Error::Misplaced`].
 /// An index out of range writes nothing, and is an [`Error::IndexOutOfRange`]. After any fault of a
