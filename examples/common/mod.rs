@@ -8,18 +8,23 @@ use sprag::Device;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
-/// Runs `example` on the device that `SPRAG_BACKEND` or the machine suggests. An error is one line.
+/// Runs `example` on the device that `SPRAG_BACKEND` or the machine suggests.
 pub fn main(usage: &str, example: fn(&Device, Arguments) -> Outcome) -> ExitCode {
+    start(usage, |arguments| {
+        let device = Device::auto()?;
+        eprintln!("device: {}", device.name());
+        example(&device, arguments)
+    })
+}
+
+/// Runs `example`, unless it is asked for help. An error is one line.
+pub fn start(usage: &str, example: impl FnOnce(Arguments) -> Outcome) -> ExitCode {
     let mut arguments = Arguments::from_env();
     if arguments.contains(["-h", "--help"]) {
         println!("usage: {usage}");
         return ExitCode::SUCCESS;
     }
-    let outcome = Device::auto().map_err(Into::into).and_then(|device| {
-        eprintln!("device: {}", device.name());
-        example(&device, arguments)
-    });
-    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+    example(arguments).map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
         eprintln!("error: {error}");
         ExitCode::FAILURE
     })

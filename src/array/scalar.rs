@@ -10,7 +10,6 @@ use crate::{Element, IntoExpr, Pending, Result};
 
 /// One element on a device, such as a sum. Later kernels can use it without waiting for it.
 #[derive(Clone)]
-#[must_use]
 pub struct Scalar<T> {
     pub(super) flat: Flat,
     element: PhantomData<T>,

@@ -161,6 +161,11 @@ impl Device {
         &self.0.name
     }
 
+    /// The wgpu device and queue that it runs on, unless it is the CPU backend.
+    pub fn wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
+        self.backend().gpu(Location::caller()).ok().map(Gpu::handles)
+    }
+
     /// Whether kernels here can compute with this type. Only the 64-bit ones can be missing.
     pub fn supports(&self, ty: Type) -> bool {
         self.backend().supports(ty)

@@ -49,7 +49,8 @@ impl Device {
 }
 
 impl Plan {
-    /// Replays it, after all the work that the device has been given. A GPU submits it at once.
+    /// Replays it, after all the work that the device has been given. If it uses a buffer that the
+    /// application can see, it is submitted at once.
     ///
     /// # Errors
     ///
@@ -74,7 +75,7 @@ impl Plan {
         self.replay.encode(self.device.backend(), encoder, Location::caller())
     }
 
-    /// Whether every replay that has been submitted was free of faults, and used no slot that had one.
+    /// Whether every replay so far, but those in encoders that have not been submitted, was free of faults, and used no slot that had one.
     ///
     /// After a fault, reading any slot that the plan writes gives it too.
     #[track_caller]

@@ -83,7 +83,6 @@ impl<C: Typed> Builder<C> {
     }
 
     fn live(&self, results: &[Value]) -> Vec<bool> {
-        let longest_step = self.inlined.1.max(live.len() - self.inlined.0);
         let Function { insts, callees, .. } = &self.function;
         let mut needed = results.to_vec();
         // Statements that matter if an earlier instruction does: a variable's sets, a region's exits,

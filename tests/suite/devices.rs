@@ -17,6 +17,7 @@ pub enum Kind {
 impl Kind {
     pub const ALL: &[Self] =
         &[Self::Cpu, Self::Hardware, Self::Software, Self::Portable, Self::Tiny, Self::Checked];
+    pub const GPUS: &[Self] = &[Self::Hardware, Self::Software, Self::Portable, Self::Checked];
     /// The rows of the tuning table.
     pub const TABLE: &[Self] = &[Self::Hardware, Self::Software, Self::Portable];
 }
@@ -84,7 +85,6 @@ fn tiny() -> Tuning {
 }
 
 async fn request(kinds: &[Kind]) -> Result<Vec<Gpu>, Box<dyn std::error::Error>> {
-    use wgpu::Features;
     // OpenGL has no subgroups, so it would leave most of the tuning table untested.
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::PRIMARY;
@@ -95,12 +95,7 @@ async fn request(kinds: &[Kind]) -> Result<Vec<Gpu>, Box<dyn std::error::Error>>
     };
     let adapter = instance.request_adapter(&options).await?;
     let full = wgpu::DeviceDescriptor {
-        required_features: adapter.features()
-            & (Features::SUBGROUP
-                | Features::SHADER_INT64
-                | Features::SHADER_F64
-                | Features::SHADER_FLOAT32_ATOMIC
-                | Features::TIMESTAMP_QUERY),
+        required_features: Device::useful_features(&adapter),
         required_limits: adapter.limits(),
         ..Default::default()
     };

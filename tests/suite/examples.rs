@@ -30,6 +30,8 @@ pub fn trials(has_gpu: bool) -> Vec<Trial> {
         ));
     }
     trials
+        .push(Trial::test("examples::particles", || Ok(particles()?)).with_ignored_flag(!has_gpu));
+    trials
 }
 
 /// `cargo test` builds the examples beside the folder that holds this program.
@@ -56,6 +58,23 @@ fn refusal(output: &Output) -> String {
 fn tour(backend: &str) -> Outcome {
     let text = printed(&run("tour", backend, &[]));
     assert!(text.contains("[0.600, 0.000, 0.800]") && text.contains("agree"), "{text}");
+    Ok(())
+}
+
+fn particles() -> Outcome {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("particles.png");
+    std::fs::create_dir_all(env!("CARGO_TARGET_TMPDIR"))?;
+    let args = ["--frames", "6", "--json", "--png", path.to_str().unwrap()];
+    let found: Value = serde_json::from_str(&printed(&run("particles", "gpu", &args)))?;
+    assert_eq!(found["steady"], serde_json::json!({ "compiles": 0, "allocations": 0, "waits": 0 }));
+    assert!((50_000.0..100_000.0).contains(&number(&found["drawn"])), "{found}");
+
+    let mut image = png::Decoder::new(std::io::Cursor::new(std::fs::read(path)?)).read_info()?;
+    let mut pixels = vec![0; image.output_buffer_size().unwrap()];
+    image.next_frame(&mut pixels)?;
+    let lit = pixels.chunks(4).filter(|pixel| pixel[2] > 0).count();
+    assert!((pixels.len() / 40..pixels.len() / 5).contains(&lit), "{lit} pixels are lit");
+    assert!(refusal(&run("particles", "gpu", &["--frames", "1"])).contains("expected more than 3"));
     Ok(())
 }
 

@@ -16,6 +16,7 @@ mod checked;
 mod control;
 mod devices;
 mod elements;
+mod embedding;
 mod examples;
 mod faults;
 mod flat;
@@ -23,6 +24,7 @@ mod kernels;
 mod maths;
 mod observing;
 mod packed;
+mod plans;
 mod programs;
 mod ragged;
 mod random;
@@ -65,6 +67,7 @@ fn main() -> ExitCode {
         maths::integers::TESTS,
         observing::TESTS,
         packed::TESTS,
+        plans::TESTS,
         programs::TESTS,
         ragged::TESTS,
         random::TESTS,
@@ -80,7 +83,7 @@ fn main() -> ExitCode {
     for (tests, kinds) in everywhere
         .map(|tests| (tests, Kind::ALL))
         .into_iter()
-        .chain([(checked::TESTS, Kind::TABLE)])
+        .chain([(checked::TESTS, Kind::TABLE), (embedding::TESTS, Kind::GPUS)])
     {
         for (test, &kind) in
             tests.iter().flat_map(|test| kinds.iter().map(move |kind| (test, kind)))

@@ -52,6 +52,7 @@ const CASES: &[Case] = &[
     }),
     case("latency/sum", |_| Work::Sum { x: whole_numbers(LATENCY) }),
     case("latency/sort", |_| Work::Sort { keys: keys(LATENCY) }),
+    case("latency/plan", |_| Work::Steps { x: keys(LATENCY) }),
 ];
 
 pub struct Case {

@@ -1,13 +1,13 @@
 //! sprag, through its public API. No other file calls it.
 
 use anyhow::Result;
-use sprag::{Array, Device, Ragged, Sparse, Sum};
+use sprag::{Array, Device, Param, Ragged, Slot, Sparse, Sum};
 
 use crate::answer::{Answer, words};
 use crate::matrix::Triplets;
 use crate::options::Backend;
 use crate::trial::{self, Contender, Entered};
-use crate::work::Work;
+use crate::work::{STEPS, Work};
 
 pub struct Ours {
     device: Device,
@@ -93,6 +93,13 @@ impl Contender for Ours {
                 let matrix = self.assembler(&Triplets::new(matrix.shape, matrix.entries()))?()?;
                 let x = device.array(x)?;
                 self.trial(move || matrix.matvec(&x), floats)
+            }
+            Work::Steps { x } => {
+                let (x, factor) = (device.array(x)?, Param::new(3));
+                let state = Slot::new(&x)?;
+                let step = |from: &Array<u32>| state.write(&(from * &factor + 1));
+                let plan = device.record(|| step(&x).and((1..STEPS).try_for_each(|_| step(&state.array()))))?;
+                self.trial(move || plan.run(), move |()| Ok(vec![state.read().wait()?]))
             }
             Work::Assemble(triplets) => self.trial(self.assembler(triplets)?, |matrix| {
                 let csr = matrix.read().wait()?;

@@ -30,7 +30,12 @@ pub enum Work {
     Matvec { matrix: Csr, x: Vec<f32> },
     /// The positions, columns and values of the matrix as CSR.
     Assemble(Triplets),
+    /// [`STEPS`] dispatches that each make every item `3 x + 1`, wrapping. The first reads `x`, and
+    /// the rest work in place.
+    Steps { x: Vec<u32> },
 }
+
+pub const STEPS: usize = 20;
 
 pub fn axpy(x: f32, y: f32) -> f32 {
     x * 2.5 + y
@@ -47,6 +52,7 @@ impl Work {
             Self::Axpy { x, y } => ("axpy", vec![cast_slice(x), cast_slice(y)]),
             Self::Fused { x, y } => ("fused", vec![cast_slice(x), cast_slice(y)]),
             Self::Sum { x } => ("sum", vec![cast_slice(x)]),
+            Self::Steps { x } => ("steps", vec![cast_slice(x)]),
             Self::Scan { x } => ("scan", vec![cast_slice(x)]),
             Self::Filter { x, below } => ("filter", vec![cast_slice(x), bytemuck::bytes_of(below)]),
             Self::Sort { keys } => ("sort", vec![cast_slice(keys)]),
@@ -103,6 +109,10 @@ impl Work {
                     Some(*total)
                 });
                 vec![Integers(totals.collect())]
+            }
+            Self::Steps { x } => {
+                let last = |&x: &u32| (0..STEPS).fold(x, |x, _| x.wrapping_mul(3).wrapping_add(1));
+                vec![Integers(x.iter().map(last).collect())]
             }
             Self::Filter { x, below } => {
                 let kept = x.par_iter().copied().filter(|item| item < below);

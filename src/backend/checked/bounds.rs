@@ -1,7 +1,7 @@
 //! Works out how far a correct GPU may be from the CPU, by rewriting a primitive's functions.
 //!
 //! Each output has a *shadow*, which receives the bound on the error of each of its values. If the
-//! [rewritten](super::rewrite) functions fault, the whole primitive is in doubt.
+//! [rewritten](super::rewrite) functions set their flag, the whole primitive is in doubt.
 
 use super::Tolerance;
 use super::compare::bits;
@@ -15,6 +15,7 @@ pub(super) struct Bounds {
     tolerance: Tolerance,
     /// Each output, and the column that receives its bounds.
     shadows: Vec<(Column, Column)>,
+    flag: Column,
     /// Whether the outputs are in another order than their bounds, and so each has the largest.
     is_permuted: bool,
 }
@@ -29,6 +30,7 @@ impl Bounds {
         let bounds = Self {
             tolerance,
             shadows: shadows.collect::<Result<_>>()?,
+            flag: Column::new(cpu.upload(&[0; 4])?, Type::U32),
             is_permuted: matches!(primitive, Primitive::Sort(..)),
         };
         cpu.run(&match primitive {
@@ -41,7 +43,7 @@ impl Bounds {
     }
 
     pub fn is_all_in_doubt(&self) -> bool {
-        self.shadows.iter().any(|(_, shadow)| shadow.buffer.failure().is_some())
+        bits(&self.flag).any(|flag| flag != 0)
     }
 
     /// The bounds of one of the primitive's outputs, by its position among them.
@@ -64,7 +66,7 @@ impl Bounds {
         Builder::effect(|b| {
             let element = b.inline(&self.rewrite(&sort.input), Place::Here, &[]);
             let key = b.inline(&self.rewrite(&sort.key), Place::Here, &element);
-            key.chunks(2).for_each(|word| _ = require_exact(b, word[1]));
+            key.chunks(2).for_each(|word| require_exact(b, &self.flag, word[1]));
             let index = b.index();
             for ((_, shadow), component) in self.shadows.iter().zip(element.chunks(2)) {
                 b.store(shadow, index, component[1]);
@@ -76,6 +78,6 @@ impl Bounds {
         let closure = closure.without_calls().unwrap_or_else(|| closure.clone());
         let shadow = |column| self.shadows.iter().find(|(output, _)| output == column);
         let shadows: Vec<_> = closure.columns.iter().map(|c| shadow(c).map(|s| &s.1)).collect();
-        rewrite(&closure, &shadows, self.tolerance)
+        rewrite(&closure, &shadows, &self.flag, self.tolerance)
     }
 }

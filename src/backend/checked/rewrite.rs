@@ -2,13 +2,11 @@
 //!
 //! An integer or a condition that rounding could change is *in doubt*, and has an infinite bound. So
 //! is whatever depends on the order of atomic operations. If doubt decides where something is
-//! stored, whether a check fails, or when a loop ends, the rewritten function faults.
-
-use std::panic::Location;
+//! stored, whether a check fails, or when a loop ends, the rewritten function sets a flag.
 
 use super::Tolerance;
 use super::rounding::Rounding;
-use crate::backend::{Builder, Closure, Column, FaultKind, Site};
+use crate::backend::{Builder, Closure, Column};
 use crate::ir::{Builtin, Inst, Op, Type, Update, Value};
 
 /// The function in which each argument and result is followed by its bound. It also stores bounds
@@ -16,9 +14,11 @@ use crate::ir::{Builtin, Inst, Op, Type, Update, Value};
 pub(super) fn rewrite(
     closure: &Closure,
     shadows: &[Option<&Column>],
+    flag: &Column,
     tolerance: Tolerance,
 ) -> Closure {
     Builder::build(|b| {
+        b.allow_races();
         let function = &closure.function;
         let args = function.args.iter().map(|&ty| (b.arg(ty), b.arg(Type::F64))).collect();
         let [exact, doubt] =
@@ -27,6 +27,7 @@ pub(super) fn rewrite(
             b,
             closure,
             shadows,
+            flag,
             tolerance,
             args,
             exact,
@@ -46,19 +47,19 @@ pub(super) fn rewrite(
     })
 }
 
-/// Faults unless `bound` is zero.
-pub(super) fn require_exact(b: &mut Builder, bound: Value) -> Value {
-    let is_exact = b.apply_const(Builtin::Eq, bound, 0);
-    // No loop goes on after a fault of item zero.
-    let [item, one] = [0, 1].map(|number| b.constant(Type::U32, number));
-    let found = b.cast(is_exact, Type::U32);
-    Site(FaultKind::Length, Location::caller()).holds(b, item, found, one)
+/// Sets the flag unless `bound` is zero.
+pub(super) fn require_exact(b: &mut Builder, flag: &Column, bound: Value) {
+    let (is_exact, [first, one]) =
+        (b.apply_const(Builtin::Eq, bound, 0), [0, 1].map(|n| b.word(n)));
+    let is_in_doubt = b.not(is_exact);
+    b.when(is_in_doubt, |b| b.store(flag, first, one));
 }
 
 struct Rewriter<'a> {
     b: &'a mut Builder,
     closure: &'a Closure,
     shadows: &'a [Option<&'a Column>],
+    flag: &'a Column,
     tolerance: Tolerance,
     args: Vec<(Value, Value)>,
     exact: Value,
@@ -81,7 +82,7 @@ impl Rewriter<'_> {
             Op::If => self.has_effects(position).then_some(bounds[0]),
             _ => None,
         };
-        needs_exact.into_iter().for_each(|bound| _ = require_exact(self.b, bound));
+        needs_exact.into_iter().for_each(|bound| require_exact(self.b, self.flag, bound));
 
         let value = self.b.copy(self.closure, inst, &values);
         let bound = match inst.op {

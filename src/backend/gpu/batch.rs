@@ -1,11 +1,13 @@
 //! Work recorded as data, and its submission.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use parking_lot::MutexGuard;
 use wgpu::BufferUsages as Usage;
 
+use super::job::Dispatch;
 use super::step::{Place, Step, encode};
 use super::timing::Session;
 use super::{Gpu, Submission, catching, create_buffer, device_error};
@@ -27,6 +29,8 @@ pub(super) struct Batch {
     pub steps: Vec<Step>,
     full_steps: usize,
     pub params: Vec<u32>,
+    /// Keeps the memory of the plans that it replays out of the pool.
+    pub plans: Vec<Arc<Vec<Dispatch>>>,
     uploaded: u64,
     pub arena: wgpu::Buffer,
     pub status: wgpu::Buffer,
@@ -46,8 +50,13 @@ impl Batch {
             steps: Vec::new(),
             full_steps: *FULL_STEPS.start(),
             params: Vec::new(),
+            plans: Vec::new(),
             uploaded: 0,
-            arena: create_buffer(device, ARENA_BYTES, Usage::UNIFORM | Usage::COPY_DST)?,
+            arena: create_buffer(
+                device,
+                ARENA_BYTES,
+                Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST,
+            )?,
             status: status_buffer(device, 16 << 10)?,
             dispatches: 0,
             other_allocations: 0,
@@ -102,10 +111,20 @@ impl Gpu {
 
     /// The open batch, with room for a kernel's parameters and for every status record so far.
     pub(super) fn batch(&self) -> Result<MutexGuard<'_, Batch>> {
-        let mut batch = self.batch.lock();
+        let mut batch = self.last_batch()?;
         let is_full = batch.steps.len() >= batch.full_steps
             || batch.uploaded >= FULL_UPLOADS
             || 4 * batch.params.len() as u64 >= ARENA_BYTES / 2;
+        if is_full {
+            batch.full_steps = (2 * batch.full_steps).min(*FULL_STEPS.end());
+            self.submit(&mut batch)?;
+        }
+        Ok(batch)
+    }
+
+    /// The open batch, however full, to add the last steps to before it is submitted.
+    pub(super) fn last_batch(&self) -> Result<MutexGuard<'_, Batch>> {
+        let mut batch = self.batch.lock();
         let needed = self.records.bytes();
         if needed > batch.status.size() {
             let grown = status_buffer(&self.device, needed.next_power_of_two())?;
@@ -113,14 +132,16 @@ impl Gpu {
             batch.steps.push(Step::Copy { from, to: (grown.clone(), 0), bytes });
             self.submit(&mut batch)?;
             batch.status = grown;
-        } else if is_full {
-            batch.full_steps = (2 * batch.full_steps).min(*FULL_STEPS.end());
-            self.submit(&mut batch)?;
         }
         Ok(batch)
     }
 
     pub(super) fn submit(&self, batch: &mut Batch) -> Result<Submission> {
+        self.submit_apart(batch).inspect_err(|error| batch.failure = Some(error.clone()))
+    }
+
+    /// Submits steps that nothing else depends on, so that a failure is theirs alone.
+    pub(super) fn submit_apart(&self, batch: &mut Batch) -> Result<Submission> {
         let submitted = catching(&self.device, || {
             if !batch.params.is_empty() {
                 self.queue.write_buffer(&batch.arena, 0, bytemuck::cast_slice(&batch.params));
@@ -136,10 +157,10 @@ impl Gpu {
         batch.number += 1;
         batch.steps.clear();
         batch.params.clear();
+        batch.plans.clear();
         batch.uploaded = 0;
-        let index =
-            submitted.map_err(|error| batch.failure.get_or_insert(device_error(error)).clone())?;
-        batch.failure.clone().map_or_else(|| Ok(self.waiter.watch(index)), Err)
+        batch.failure.clone().map_or(Ok(()), Err)?;
+        Ok(self.waiter.watch(submitted.map_err(device_error)?))
     }
 
     pub(in crate::backend) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
@@ -166,7 +187,7 @@ impl Gpu {
 
     /// Submits whatever has been recorded.
     pub fn flush(&self) -> Result<()> {
-        let mut batch = self.batch()?;
+        let mut batch = self.last_batch()?;
         if batch.steps.is_empty() && batch.uploaded == 0 {
             return batch.failure.clone().map_or(Ok(()), Err);
         }

@@ -15,6 +15,10 @@ use crate::{Error, Result};
 pub(in crate::backend) type External = wgpu::Buffer;
 
 impl Gpu {
+    pub fn handles(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.device, &self.queue)
+    }
+
     /// A slot's handle to an application's buffer, whose first `needed` bytes it will use.
     pub fn wrap(&self, buffer: &wgpu::Buffer, needed: u64, at: SourceLine) -> Result<Buffer> {
         if !buffer.usage().contains(Usage::STORAGE) {
@@ -50,7 +54,9 @@ impl Gpu {
 
     /// A column with the same first `len` values that a read can copy from.
     pub(super) fn readable(&self, column: &Column, len: u32) -> Result<Column> {
-        if can_copy(&column.buffer) {
+        // A kernel does the copying, so that a buffer needs no more usages, and so that one that
+        // the application has destroyed fails here and not in a submission.
+        if !matches!(*column.buffer.memory, Memory::External(_)) {
             return Ok(column.clone());
         }
         let copy = self.column(column.ty, len)?;

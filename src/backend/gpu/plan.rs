@@ -1,7 +1,8 @@
 //! A plan as steps whose kernels, buffers and bind groups all exist, so that a replay only encodes.
 //!
-//! Its parameters lie in a buffer of its own. A replay in the application's encoder starts by
-//! copying them there from a block that it leases, so each keeps the values that it was encoded with.
+//! Its parameters lie in a buffer of its own, and a replay starts by copying them there: from its
+//! batch's arena, or in the application's encoder, from a block that it leases. So each keeps the
+//! values that it was given.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -95,14 +96,29 @@ impl Gpu {
         })
     }
 
-    /// Submits one replay, and returns the health of what it writes.
-    pub(in crate::backend) fn replay(&self, plan: &Lowered) -> Result<Health> {
+    /// Records one replay, and returns the health of what it writes. One that uses buffers which
+    /// the application can see is submitted at once.
+    pub(in crate::backend) fn replay(&self, plan: &Lowered, is_shared: bool) -> Result<Health> {
         let mut batch = self.batch()?;
-        if !plan.varying.is_empty() {
-            self.write(&plan.arena, &plan.current_params())?;
+        let (bytes, varies) = (plan.arena.size(), !plan.varying.is_empty());
+        if is_shared || (varies && bytes > self.param_limit()) {
+            // A buffer of the application's may have been destroyed, which must fail no other work.
+            if !batch.steps.is_empty() {
+                self.submit(&mut batch)?;
+            }
+            if varies {
+                self.write(&plan.arena, &plan.current_params())?;
+            }
+            plan.steps.iter().try_for_each(|step| batch.push(self, step.clone()))?;
+            return self.submit_apart(&mut batch).map(|_| plan.health());
+        }
+        if varies {
+            let from = (batch.arena.clone(), 4 * batch.params.len() as u64);
+            batch.params.extend(plan.current_params());
+            batch.steps.push(Step::Copy { from, to: (plan.arena.clone(), 0), bytes });
         }
         plan.steps.iter().try_for_each(|step| batch.push(self, step.clone()))?;
-        self.submit(&mut batch)?;
+        batch.plans.push(plan.dispatches.clone());
         Ok(plan.health())
     }
 

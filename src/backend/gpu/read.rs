@@ -75,7 +75,7 @@ impl Gpu {
             let columns = parts.iter().map(readable).collect::<Result<Vec<_>>>()?;
             let parts = columns.iter().zip(parts).map(|(column, &(_, extent))| (column, extent));
 
-            let mut batch = self.batch()?;
+            let mut batch = self.last_batch()?;
             let (mut copies, mut statuses) = (Copies::default(), Vec::new());
             let mut add =
                 |column: &Column, len| copies.add_column(&batch, column, len, &mut statuses);

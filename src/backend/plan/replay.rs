@@ -1,5 +1,7 @@
 //! Replaying a plan, and keeping track of its faults.
 
+use std::sync::atomic::Ordering;
+
 use super::Node;
 use crate::backend::buffer::Health;
 use crate::backend::gpu::Lowered;
@@ -53,7 +55,10 @@ impl Replay {
 
     pub fn run(&self, backend: &Backend, at: SourceLine) -> Result<()> {
         self.replay(backend, at, || match (backend, &self.lowered) {
-            (Backend::Gpu(gpu, None), Some(lowered)) => gpu.replay(lowered),
+            (Backend::Gpu(gpu, None), Some(lowered)) => {
+                let is_shared = |(slot, _): &(Buffer, bool)| slot.is_shared.load(Ordering::Relaxed);
+                gpu.replay(lowered, self.slots.iter().any(is_shared))
+            }
             _ => {
                 self.twins.iter().for_each(|twin| twin.set_health(&Health::Sound));
                 let mut fault = None;

@@ -4,6 +4,7 @@
 mod copy;
 mod cuda;
 mod gpu;
+mod handwritten;
 mod host;
 mod lampshade;
 #[cfg(feature = "massively")]
@@ -80,6 +81,7 @@ fn gpu_libraries(gpu: &Gpu) -> Vec<(&'static str, Library)> {
     eprintln!("gpu: the peers run on {}", gpu.info.name);
     let mut libraries = vec![
         library("lampshade", || Lampshade::open(wgpu::Features::SUBGROUP)),
+        library("wgpu", || Ok(handwritten::Handwritten(Gpu::open(wgpu::Features::empty())?))),
         library("numr", || numr::Numr::open(&gpu.info.name)),
         #[cfg(feature = "massively")]
         library("massively", || Ok(massively::Massively::open())),
