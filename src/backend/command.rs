@@ -170,8 +170,8 @@ impl Primitive {
         let extent = |e: &Extent| Extent { count: e.count.as_ref().map(&column), ..*e };
         let segments = |s: &Segments| {
             let new = Segments::new(column(&s.offsets), extent(&s.rows), extent(&s.items));
-            // What has been worked out from the offsets holds while they are the same handle.
-            if Arc::ptr_eq(&new.offsets.buffer.0, &s.offsets.buffer.0) {
+            // What has been worked out from the offsets holds while they are the same constant.
+            if !s.is_recorded && Arc::ptr_eq(&new.offsets.buffer.0, &s.offsets.buffer.0) {
                 return Segments { rows: new.rows, items: new.items, ..s.clone() };
             }
             Segments { is_recorded: true, ..new }

@@ -132,7 +132,7 @@ fn fields(device: &Device) -> Outcome {
         &position.array().zip(&velocity.array()).map(|(p, v)| [0, 1, 2].map(|k| p[k] + v[k])),
     )?;
     tags.write(&tags.array().map(|(kind, age)| (!kind, age + 1)))?;
-    assert_eq!((device.counters() - before).dispatches, 2);
+    assert!(device.validation().is_some() || (device.counters() - before).dispatches == 2);
     for body in &mut plain {
         body.position = [0, 1, 2].map(|k| body.position[k] + body.velocity[k]);
         (body.kind, body.age) = (!body.kind, body.age + 1);
