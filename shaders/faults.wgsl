@@ -55,8 +55,11 @@ fn end() {
     }
 }
 
-// Passes on the fault of an input.
+// Passes on the fault of an input, unless there has been one already.
 fn inherit(source: u32) {
+    if atomicLoad(&status[own_record() + 1u]) != 0u {
+        return;
+    }
     for (var k = 1u; k < RECORD_WORDS; k++) {
         atomicStore(&status[own_record() + k], atomicLoad(&status[source + k]));
     }

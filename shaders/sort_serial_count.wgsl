@@ -1,4 +1,4 @@
-// The counting half of `sort_serial.wgsl`. Requires: set_table(index, count).
+// The counting form of `sort_serial_half.wgsl`. Requires: set_table(index, count).
 
 fn first_count(index: u32) -> u32 {
     return 0u;

@@ -1,4 +1,4 @@
-// The moving half of `sort_serial.wgsl`. Requires: table(index), output(place, element).
+// The moving form of `sort_serial_half.wgsl`. Requires: table(index), output(place, element).
 
 fn first_count(index: u32) -> u32 {
     return table(index);

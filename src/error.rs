@@ -172,10 +172,10 @@ pub enum Error {
     NotRun,
 
     /// An array's contents are gone: it was taken from a [`Slot`](crate::Slot) that has been written
-    /// since, or was computed inside a plan.
+    /// since, or before the plan or the loop that uses it began, or it was computed inside a plan.
     #[error(
-        "{at}: this array comes from a slot that has been written since, or from inside a plan; \
-         take it from a slot again"
+        "{at}: this array comes from a slot that has been written since, or from the other side of \
+         a plan or its loop; take it from a slot again"
     )]
     StaleArray {
         /// The operation.
@@ -191,6 +191,10 @@ pub enum Error {
         /// The operation.
         at: SourceLine,
     },
+
+    /// sprag was called from a wgpu callback that ran inside one of its own submissions.
+    #[error("sprag cannot be called from a wgpu callback: send a message from there instead")]
+    InCallback,
 
     /// An application's buffer was not created for this use.
     #[error("{at}: the buffer lacks the usage {missing:?}")]

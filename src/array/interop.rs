@@ -127,7 +127,7 @@ impl<T: Element> Array<T> {
     /// or storage buffers, or copied from. The work that fills them has been submitted.
     ///
     /// A stored array is not copied, unless it is a view with a gap before or between its items.
-    /// The buffers of a slot's array show each later write. For faults, see [`check`](Self::check).
+    /// If a slot's array is not copied, its buffers show each later write. For faults, see [`check`](Self::check).
     ///
     /// # Errors
     ///

@@ -89,7 +89,8 @@ impl<T: Element> Slot<T> {
         self.live.read()
     }
 
-    /// Replaces the items, and any fault that they had, in one pass. `array` may be made from the
+    /// Replaces the items in one pass, and outside a plan, any fault that they had.
+    /// `array` may be made from the
     /// slot itself. If an item then depends on others, those are copied first.
     ///
     /// # Errors
@@ -128,8 +129,8 @@ impl Device {
     /// Inside [`record`](Self::record), repeats `turn` until the flag that it returns is true, but
     /// at most `most` times. The host never waits to see which. Returns the number of turns taken.
     ///
-    /// `turn` is recorded once, and values pass from one turn to the next, or out, through slots. A
-    /// GPU is given all `most` turns, and those after the last do nothing.
+    /// `turn` is recorded once, and values pass from one turn to the next, or out, through slots, whose
+    /// arrays it must take itself if it writes them. A GPU is given all `most` turns, and those after the last do nothing.
     ///
     /// ```
     /// use sprag::Slot;

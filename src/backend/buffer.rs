@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
 use parking_lot::{Mutex, RwLock};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Builder, cpu, gpu, plan, pool::Pooled};
 use crate::ir::{Type, Typed, Value};
@@ -54,7 +54,7 @@ impl Health {
                 records.extend(new);
                 Self::Unknown(records)
             }
-            (failed @ Self::Failed(_), _) | (failed, Self::Sound) | (_, failed) => failed,
+            (worse @ Self::Failed(_), _) | (worse, Self::Sound) | (_, worse) => worse,
         }
     }
 }
@@ -62,7 +62,11 @@ impl Health {
 pub(crate) struct Contents {
     pub(super) owner: Owner,
     pub(super) bytes: u64,
+    /// Where its columns end, which in an application's buffer may be sooner.
+    pub(super) end: u64,
     pub(super) memory: Arc<Memory>,
+    /// The recording that allocated it and alone can use it, or zero.
+    pub(super) recording: AtomicU32,
     health: Mutex<Health>,
     /// Counts the times that it has changed under the columns that read it.
     epoch: AtomicU32,
@@ -83,14 +87,21 @@ impl Buffer {
 
     /// A handle to the same memory with a history of its own.
     pub(super) fn twin(&self) -> Self {
-        Self::new(self.owner, self.bytes, self.memory.clone())
+        Self(Arc::new(Contents {
+            end: self.end,
+            ..Contents::new(self.owner, self.bytes, self.memory.clone())
+        }))
     }
 
     /// A twin for a slot, whose contents may change while others hold it.
     pub fn to_slot(&self) -> Self {
+        self.to_slot_until(self.end)
+    }
+
+    pub(super) fn to_slot_until(&self, end: u64) -> Self {
         let contents = Contents::new(self.owner, self.bytes, self.memory.clone());
         let health = Mutex::new(self.health());
-        Self(Arc::new(Contents { slot_lock: Some(RwLock::new(())), health, ..contents }))
+        Self(Arc::new(Contents { slot_lock: Some(RwLock::new(())), health, end, ..contents }))
     }
 
     pub fn is_slot(&self) -> bool {
@@ -108,6 +119,14 @@ impl Buffer {
 
     pub(super) fn set_health(&self, health: &Health) {
         *self.0.health.lock() = health.clone();
+    }
+
+    /// Replaces its health, except for what an encoder that has yet to run may report.
+    pub(super) fn renew_health(&self, new: &Health) {
+        let health = &mut *self.0.health.lock();
+        let to_come = health.records().iter().filter(|record| record.is_promised());
+        *health = to_come
+            .fold(new.clone(), |all, record| all.and(Health::Unknown(smallvec![record.clone()])));
     }
 
     /// Forgets its faults, once nothing that it holds matters.
@@ -139,7 +158,17 @@ impl Contents {
     fn new(owner: Owner, bytes: u64, memory: Arc<Memory>) -> Self {
         let is_shared = matches!(*memory, Memory::External(_)).into();
         let (health, epoch) = (Mutex::new(Health::Sound), AtomicU32::new(0));
-        Self { owner, bytes, memory, health, epoch, slot_lock: None, is_shared }
+        Self {
+            owner,
+            bytes,
+            end: bytes,
+            memory,
+            recording: AtomicU32::new(0),
+            health,
+            epoch,
+            slot_lock: None,
+            is_shared,
+        }
     }
 }
 
@@ -169,20 +198,26 @@ pub(crate) struct Column {
     pub stride: u32,
     /// That of the buffer when the column was taken, or `None` for one that follows its changes.
     pub epoch: Option<u32>,
+    /// If it was taken from a slot, the scope of a recording that this was in, or zero.
+    pub taken_in: Option<u32>,
 }
 
 impl Column {
     pub fn new(buffer: Buffer, ty: Type) -> Self {
-        Self { buffer, ty, offset: 0, stride: 1, epoch: None }.snapshot()
+        let epoch = Some(buffer.epoch.load(Ordering::Relaxed));
+        Self { buffer, ty, offset: 0, stride: 1, epoch, taken_in: None }
     }
 
-    /// The same values as they are now. It is stale once they have changed.
+    /// A slot's values as they are now. It is stale once they have changed.
     pub fn snapshot(self) -> Self {
-        Self { epoch: Some(self.buffer.epoch.load(Ordering::Relaxed)), ..self }
+        let epoch = Some(self.buffer.epoch.load(Ordering::Relaxed));
+        Self { epoch, taken_in: Some(plan::current_scope()), ..self }
     }
 
     pub(super) fn is_stale(&self) -> bool {
+        let recording = self.buffer.recording.load(Ordering::Relaxed);
         self.epoch.is_some_and(|epoch| epoch != self.buffer.epoch.load(Ordering::Relaxed))
+            || (recording != 0 && recording != plan::current_recording())
     }
 
     /// How many of its values lie inside the buffer.
@@ -198,7 +233,7 @@ impl Column {
 
     /// How many values of a contiguous column lie inside the buffer.
     pub fn room(&self) -> u64 {
-        self.buffer.bytes.saturating_sub(self.start()) / self.ty.size() as u64
+        self.buffer.end.saturating_sub(self.start()) / self.ty.size() as u64
     }
 
     /// Where the first value lies in the buffer, in bytes.

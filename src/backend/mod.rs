@@ -24,7 +24,7 @@ pub(crate) use command::{Command, Fold, Primitive, Sort, ignorer, loader, storer
 pub(crate) use fault::{FaultKind, NO_ITEM, Site};
 pub(crate) use monoid::Monoid;
 pub use pending::Pending;
-pub(crate) use plan::Replay;
+pub(crate) use plan::{Replay, current_recording};
 pub use profile::{Counters, KernelProfile, MemoryUse, Profile};
 pub(crate) use segments::Segments;
 
@@ -106,7 +106,7 @@ impl Backend {
         Ok(gpu)
     }
 
-    /// A `u32` to hold a length. It is zero until a command writes it.
+    /// A `u32` to hold a length. A command must write it.
     pub fn count(&self) -> Result<Column> {
         let count = plan::allocate(self.owner(), None, || match self {
             Self::Cpu(cpu) => cpu.upload(&[0; 4]),
@@ -149,7 +149,7 @@ impl Backend {
         let _held =
             self.hold_slots(command.primitive.accesses().map(|(c, w)| (&c.buffer, w)), command.at)?;
         self.admit(&command.primitive, command.at)?;
-        if !plan::record(self.owner(), &command) {
+        if !plan::record(self.owner(), &command)? {
             self.execute(&command)?;
         }
         let slots = command.primitive.outputs().filter(|column| column.buffer.is_slot());
@@ -260,9 +260,9 @@ impl Backend {
     }
 
     /// Returns false if a profile is already under way.
-    pub fn start_profile(&self) -> bool {
+    pub fn start_profile(&self) -> Result<bool> {
         match self {
-            Self::Cpu(cpu) => cpu.start_profile(),
+            Self::Cpu(cpu) => Ok(cpu.start_profile()),
             Self::Gpu(gpu, _) => gpu.start_profile(),
         }
     }

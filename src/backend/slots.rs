@@ -6,7 +6,7 @@ use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 use smallvec::SmallVec;
 
 use super::buffer::Health;
-use super::{Allocate, Backend, Buffer, Builder, Column, Command, Extent, Primitive};
+use super::{Allocate, Backend, Buffer, Builder, Column, Command, Extent, Primitive, gpu};
 use crate::error::SourceLine;
 use crate::ir::Op;
 use crate::{Error, Result};
@@ -25,6 +25,7 @@ impl Backend {
         buffers: impl Iterator<Item = (&'a Buffer, bool)>,
         at: SourceLine,
     ) -> Result<SmallVec<[Hold<'a>; 2]>> {
+        gpu::refuse_reentry()?;
         let locks =
             buffers.filter_map(|(buffer, written)| Some((buffer.slot_lock.as_ref()?, written)));
         let mut locks: SmallVec<[_; 4]> = locks.collect();
@@ -82,7 +83,7 @@ impl Backend {
             return write();
         }
         let old: Vec<Health> = columns.iter().map(|column| column.buffer.health()).collect();
-        columns.iter().for_each(|column| column.buffer.set_health(&Health::Sound));
+        columns.iter().for_each(|column| column.buffer.renew_health(&Health::Sound));
         write()
             .inspect_err(|_| columns.iter().zip(&old).for_each(|(c, old)| c.buffer.set_health(old)))
     }
@@ -105,7 +106,8 @@ fn overlap(a: &Column, b: &Column) -> bool {
         (column.start(), size, size * u64::from(column.stride))
     });
     let gap = (b_start % pitch + pitch - a_start % pitch) % pitch;
-    a.buffer == b.buffer && (pitch != b_pitch || gap < a_size || pitch - gap < b_size)
+    let are_apart = a_start >= b.buffer.end || b_start >= a.buffer.end;
+    a.buffer == b.buffer && !are_apart && (pitch != b_pitch || gap < a_size || pitch - gap < b_size)
 }
 
 /// Whether each item reads only the place that it then writes.

@@ -44,7 +44,7 @@ impl Device {
     /// [`Error::InvalidArgument`] if the device already has a profiler.
     #[track_caller]
     pub fn profiler(&self) -> Result<Profiler> {
-        if self.backend().start_profile() {
+        if self.backend().start_profile()? {
             return Ok(Profiler(Some(self.clone())));
         }
         let problem = "this device already has a profiler".into();

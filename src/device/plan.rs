@@ -21,8 +21,9 @@ pub struct Plan {
 impl Device {
     /// Records the operations that `work` asks of this device on this thread, and runs none of them.
     ///
-    /// Results leave a plan through slots. Any other array that it reads is a constant, and any that
-    /// it computes is its own: to use one afterwards is a [`StaleArray`](crate::Error::StaleArray).
+    /// Inputs and results are slots, whose arrays `work` must take itself. Any other array that it
+    /// reads is a constant, and any that it computes is its own. To use one of those afterwards, or
+    /// an earlier array of a slot that it writes, is a [`StaleArray`](crate::Error::StaleArray).
     ///
     /// ```
     /// use sprag::{Param, Slot};
@@ -75,7 +76,8 @@ impl Plan {
         self.replay.encode(self.device.backend(), encoder, Location::caller())
     }
 
-    /// Whether every replay so far, but those in encoders that have not been submitted, was free of faults, and used no slot that had one.
+    /// The first fault of any replay so far, or of a slot that one used. A replay in an encoder
+    /// counts once that has been submitted.
     ///
     /// After a fault, reading any slot that the plan writes gives it too.
     #[track_caller]

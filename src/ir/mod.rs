@@ -26,7 +26,7 @@ mod types;
 mod validate;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
@@ -246,14 +246,6 @@ pub(crate) struct Param {
     pub bits: u64,
     /// Where each replay of a plan finds its bits, if they can change.
     pub source: Option<Arc<AtomicU64>>,
-}
-
-impl Param {
-    /// The same with the bits that its source has now.
-    pub fn refreshed(&self) -> Self {
-        let bits = self.source.as_ref().map_or(self.bits, |source| source.load(Ordering::Relaxed));
-        Self { bits, ..self.clone() }
-    }
 }
 
 /// What the IR needs to know of a column, which is otherwise opaque to it.

@@ -8,10 +8,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::Element;
 use super::columns::{Lanes, to_lanes};
 use super::tracer::with;
+use crate::backend::current_recording;
 
 /// A value that each replay of a [`Plan`](crate::Plan) reads again. A clone is the same parameter.
 ///
-/// Outside a plan, a closure keeps the value that it was traced with, as it does any captured number.
+/// A closure that is traced outside [`record`](crate::Device::record) keeps the value of that moment,
+/// as it does any captured number.
 #[derive(Clone)]
 pub struct Param<T> {
     scalars: Arc<[Arc<AtomicU64>]>,
@@ -25,7 +27,8 @@ impl<T: Element> Param<T> {
         Self { scalars: scalars.collect(), element: PhantomData }
     }
 
-    /// Changes it for the replays that are run or encoded from now on.
+    /// Changes it for the replays that are run or encoded from now on. One that another thread
+    /// starts at the same moment may see some of its scalars changed, and not others.
     pub fn set(&self, value: T) {
         let scalars = self.scalars.iter().zip(to_lanes(value));
         scalars.for_each(|(scalar, bits)| scalar.store(bits, Ordering::Relaxed));
@@ -38,6 +41,9 @@ impl<T: Element> Param<T> {
 
     /// Its value, inside a closure.
     pub fn get(&self) -> T::Expr {
+        if current_recording() == 0 {
+            return self.value().capture();
+        }
         T::join(&mut with(&[], |trace, _| {
             let scalars = T::types().into_iter().zip(&*self.scalars);
             Ok(scalars.map(|(ty, source)| trace.builder.varying_param(ty, source)).collect())

@@ -23,6 +23,8 @@ tests![
     indirect_arguments,
     encoded_in_order,
     late_and_dropped_encoders,
+    work_before_the_submit,
+    callbacks,
     particles,
 ];
 
@@ -198,6 +200,14 @@ fn bad_buffers(device: &Device) -> Outcome {
 
     // Neither a destroyed buffer nor a plan that uses one harms anything else.
     let (slot, other) = (wrap(items(4))?, device.array(&[1u32, 2])?.cumsum()?);
+    let descriptor = wgpu::BufferDescriptor {
+        label: None,
+        size: 4,
+        usage: Usage::STORAGE,
+        mapped_at_creation: true,
+    };
+    let still_mapped = Slot::<u32>::wrap(device, &app.0.create_buffer(&descriptor), items(1))?;
+    assert!(matches!(still_mapped.write(&device.zeros(1)), Err(Error::Device { .. })));
     let plan = device.record(|| slot.write(&(slot.array() + 1)))?;
     buffer.destroy();
     assert!(matches!(slot.write(&device.zeros(4)), Err(Error::Device { .. })));
@@ -317,6 +327,44 @@ fn late_and_dropped_encoders(device: &Device) -> Outcome {
     assert_eq!(out_of_range(slot.read().wait()), (2, 2, Some(0)));
     assert_array(&large, &[7; 5000]);
     assert_array(&others[0], &[7, 7]);
+    Ok(())
+}
+
+fn work_before_the_submit(device: &Device) -> Outcome {
+    let (app, table) = (App::of(device), device.array(&[2u32])?);
+    let (slot, index) = (Slot::new(&device.fill(1, 1u32))?, Param::new(0u32));
+    let plan = device.record(|| slot.write(&slot.array().map(|v| v * table.at(index.get()))))?;
+    let frame = || {
+        let mut encoder = app.encoder();
+        plan.encode(&mut encoder)?;
+        slot.write(&device.fill(1, 5))?;
+        plan.clear_faults()?;
+        app.1.submit([encoder.finish()]);
+        slot.read().wait()
+    };
+    assert_eq!(frame()?, [10]);
+    index.set(3);
+    assert_eq!(out_of_range(frame()), (3, 1, Some(0)));
+    assert_eq!(out_of_range(plan.check().wait()), (3, 1, Some(0)));
+    Ok(())
+}
+
+/// Whichever thread and call runs the callback, it must not hang.
+fn callbacks(device: &Device) -> Outcome {
+    let (slot, (sender, results)) =
+        (Slot::new(&device.zeros::<u32>(1))?, std::sync::mpsc::channel());
+    let (own, target) = (device.clone(), Slot::new(&device.zeros::<u32>(1))?);
+    _ = slot.array().lend()?;
+    App::of(device).1.on_submitted_work_done(move || {
+        _ = sender.send((own.counters(), target.write(&own.zeros(1))))
+    });
+    let (_, result) = loop {
+        slot.write(&device.zeros(1))?;
+        if let Ok(result) = results.try_recv() {
+            break result;
+        }
+    };
+    assert!(matches!(result, Ok(()) | Err(Error::InCallback)), "{result:?}");
     Ok(())
 }
 

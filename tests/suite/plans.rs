@@ -243,14 +243,18 @@ fn faults(device: &Device) -> Outcome {
         let found = device.tabulate(3, |i| table.at(i / 2 * index.get())).sum()?;
         total.write(&(total.array() + &found))
     })?;
-    for value in [1, 7, 0] {
+    plan.run()?;
+    let saved = total.array().collect()?;
+    for value in [1, 7, 9, 0] {
         index.set(value);
         plan.run()?;
     }
+    let spoilt = total.array().sum()?;
+    assert_array(&saved, &[30]);
     assert_eq!(out_of_range(plan.check().wait()), (7, 2, Some(2)));
-    assert_eq!(out_of_range(total.array().sum()?.read().wait()), (7, 2, Some(2)));
 
     plan.clear_faults()?;
+    assert_eq!(out_of_range(spoilt.read().wait()), (7, 2, Some(2)));
     total.write(&device.fill(1, 5))?;
     plan.run()?;
     assert_eq!((plan.check().wait(), total.read().wait()), (Ok(()), Ok(vec![35])));
@@ -268,8 +272,12 @@ fn faults_pass_between_plans(device: &Device) -> Outcome {
         second.run()?;
         c.read().wait()
     };
+    assert_eq!(frame(0)?, [1]);
+    let before = device.counters();
     (0..30).try_for_each(|k| frame(k % 2).map(|found| assert_eq!(found, [1 - k % 2])))?;
+    assert_eq!((device.counters() - before).compiles, 0);
     assert_eq!(out_of_range(frame(5)), (5, 2, Some(0)));
+    first.clear_faults()?;
     assert_eq!(out_of_range(second.check().wait()), (5, 2, Some(0)));
     Ok(())
 }
@@ -279,12 +287,26 @@ fn misuse(device: &Device) -> Outcome {
     let slot = Slot::new(&x)?;
     let plan = device.record(|| x.cumsum().map(|sums| escaped = Some(sums)))?;
     plan.run()?;
-    assert_error_here(escaped.unwrap().read().wait(), "from inside a plan");
+    assert_error_here(escaped.unwrap().read().wait(), "the other side of a plan");
     assert_eq!(device.record(|| x.sum()?.read().wait().map(drop)).unwrap_err(), Error::NotRun);
     assert_error_here(device.record(|| device.record(|| Ok(())).map(drop)), "inside another");
     assert_error_here(device.record(|| plan.run()), "while another is recorded");
     assert_error_here(device.record(|| Slot::new(&x).map(drop)), "outside a plan");
     assert_error_here(device.repeat_until(3, || x.any(|v| v.eq(0))), "must be inside `record`");
+    let earlier = slot.array();
+    assert_error_here(device.record(|| earlier.sum().map(drop)), "the other side of a plan");
+    let carried = device.record(|| {
+        let first = slot.array();
+        device
+            .repeat_until(5, || slot.write(&(&first + 1)).and_then(|()| x.any(|v| v.eq(0))))
+            .map(drop)
+    });
+    assert!(matches!(carried, Err(Error::StaleArray { .. })));
+    let read_elsewhere = device.record(|| {
+        let sums = x.cumsum()?;
+        std::thread::scope(|threads| threads.spawn(|| sums.read().wait()).join()).unwrap().map(drop)
+    });
+    assert!(matches!(read_elsewhere, Err(Error::StaleArray { .. })));
     let endless = device.record(|| device.repeat_until(u32::MAX, || x.any(|v| v.eq(0))).map(drop));
     assert!(matches!(endless, Err(Error::Limit { .. })));
 

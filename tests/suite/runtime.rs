@@ -104,7 +104,16 @@ fn dirty_pool(device: &Device) -> Outcome {
         &[0, x[..20_000].iter().sum(), x[20_000], 0],
     );
     dirty()?;
+    let counts: Vec<u32> =
+        (0..1000).map(|v| x.iter().filter(|&&w| w == v).count() as u32).collect();
+    assert_array(&stored.bincount(1000)?, &counts);
+    dirty()?;
+    let mut firsts = device.zeros::<u32>(20_001);
+    firsts.scatter(&stored.take(2), &stored.take(2))?;
+    assert_eq!(firsts.sum()?.read().wait()?, x[0] + x[1]);
+    dirty()?;
     x.sort();
+    assert_array(&stored.top_k(2)?.0, &[x[20_000], x[19_999]]);
     assert_array(&stored.sort()?, &x);
     Ok(())
 }

@@ -1,16 +1,16 @@
 //! Work recorded as data, and its submission.
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use parking_lot::MutexGuard;
 use wgpu::BufferUsages as Usage;
 
-use super::job::Dispatch;
+use super::plan::Lease;
 use super::step::{Place, Step, encode};
 use super::timing::Session;
-use super::{Gpu, Submission, catching, create_buffer, device_error};
+use super::{Gpu, Submission, catching, create_buffer, device_error, records};
 use crate::backend::buffer::Memory;
 use crate::backend::{Allocate, Buffer};
 use crate::{Error, Result};
@@ -29,15 +29,11 @@ pub(super) struct Batch {
     pub steps: Vec<Step>,
     full_steps: usize,
     pub params: Vec<u32>,
-    /// Keeps the memory of the plans that it replays out of the pool.
-    pub plans: Vec<Arc<Vec<Dispatch>>>,
+    /// What the plans that it replays need.
+    pub leases: Vec<Lease>,
     uploaded: u64,
     pub arena: wgpu::Buffer,
     pub status: wgpu::Buffer,
-    /// In this batch and all before it.
-    pub dispatches: u64,
-    /// Buffers that have been created outside the pools.
-    pub other_allocations: u64,
     pub session: Option<Session>,
     /// Set once a submission has failed, after which no buffer's contents can be trusted.
     failure: Option<Error>,
@@ -50,7 +46,7 @@ impl Batch {
             steps: Vec::new(),
             full_steps: *FULL_STEPS.start(),
             params: Vec::new(),
-            plans: Vec::new(),
+            leases: Vec::new(),
             uploaded: 0,
             arena: create_buffer(
                 device,
@@ -58,8 +54,6 @@ impl Batch {
                 Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST,
             )?,
             status: status_buffer(device, 16 << 10)?,
-            dispatches: 0,
-            other_allocations: 0,
             session: None,
             failure: None,
         })
@@ -78,8 +72,15 @@ impl Batch {
         }
     }
 
-    pub fn submits(&self) -> u64 {
-        self.number - 1
+    /// Whether the arena may have no room for another kernel's parameters.
+    pub fn is_short_of_room(&self) -> bool {
+        4 * self.params.len() as u64 >= ARENA_BYTES / 2
+    }
+
+    fn clear(&mut self) {
+        self.steps.clear();
+        self.params.clear();
+        self.leases.clear();
     }
 
     pub fn expect_idle(&mut self) {
@@ -89,7 +90,7 @@ impl Batch {
     /// Adds a step, which is counted and profiled if it is a dispatch.
     pub fn push(&mut self, gpu: &Gpu, mut step: Step) -> Result<()> {
         if let Step::Dispatch { label, stamps, .. } = &mut step {
-            self.dispatches += 1;
+            gpu.dispatches.fetch_add(1, Ordering::Relaxed);
             if let Some(session) = &mut self.session {
                 *stamps = session.dispatch(gpu, *label)?;
             }
@@ -97,6 +98,30 @@ impl Batch {
         self.steps.push(step);
         Ok(())
     }
+}
+
+thread_local! {
+    static IS_SUBMITTING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// wgpu runs the application's callbacks inside a submission, while this thread holds its locks.
+struct Submitting;
+
+impl Submitting {
+    fn start() -> Self {
+        IS_SUBMITTING.set(true);
+        Self
+    }
+}
+
+impl Drop for Submitting {
+    fn drop(&mut self) {
+        IS_SUBMITTING.set(false);
+    }
+}
+
+pub(in crate::backend) fn refuse_reentry() -> Result<()> {
+    if IS_SUBMITTING.get() { Err(Error::InCallback) } else { Ok(()) }
 }
 
 fn status_buffer(device: &wgpu::Device, bytes: u64) -> Result<wgpu::Buffer> {
@@ -114,7 +139,7 @@ impl Gpu {
         let mut batch = self.last_batch()?;
         let is_full = batch.steps.len() >= batch.full_steps
             || batch.uploaded >= FULL_UPLOADS
-            || 4 * batch.params.len() as u64 >= ARENA_BYTES / 2;
+            || batch.is_short_of_room();
         if is_full {
             batch.full_steps = (2 * batch.full_steps).min(*FULL_STEPS.end());
             self.submit(&mut batch)?;
@@ -124,6 +149,7 @@ impl Gpu {
 
     /// The open batch, however full, to add the last steps to before it is submitted.
     pub(super) fn last_batch(&self) -> Result<MutexGuard<'_, Batch>> {
+        refuse_reentry()?;
         let mut batch = self.batch.lock();
         let needed = self.records.bytes();
         if needed > batch.status.size() {
@@ -137,30 +163,42 @@ impl Gpu {
     }
 
     pub(super) fn submit(&self, batch: &mut Batch) -> Result<Submission> {
-        self.submit_apart(batch).inspect_err(|error| batch.failure = Some(error.clone()))
+        self.try_submit(batch).inspect_err(|error| batch.failure = Some(error.clone()))
     }
 
-    /// Submits steps that nothing else depends on, so that a failure is theirs alone.
-    pub(super) fn submit_apart(&self, batch: &mut Batch) -> Result<Submission> {
+    /// Submits the steps that `add` records by themselves, so that if the application has mapped or
+    /// destroyed a buffer of theirs, no other work fails.
+    pub(super) fn submit_apart(&self, add: impl FnOnce(&mut Batch) -> Result<()>) -> Result<()> {
+        let mut batch = self.last_batch()?;
+        if !batch.steps.is_empty() {
+            self.submit(&mut batch)?;
+        }
+        add(&mut batch).inspect_err(|_| batch.clear())?;
+        self.try_submit(&mut batch).map(drop)
+    }
+
+    pub(super) fn try_submit(&self, batch: &mut Batch) -> Result<Submission> {
+        let to_zero = self.records.end_batch();
         let submitted = catching(&self.device, || {
             if !batch.params.is_empty() {
                 self.queue.write_buffer(&batch.arena, 0, bytemuck::cast_slice(&batch.params));
             }
             let mut encoder =
                 self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            for (start, bytes) in self.records.end_batch() {
+            for (start, bytes) in records::spans(to_zero.clone()) {
                 encoder.clear_buffer(&batch.status, start, Some(bytes));
             }
             encode(&batch.steps, &mut encoder);
+            let _submitting = Submitting::start();
             self.queue.submit([encoder.finish()])
         });
+        self.submits.fetch_add(1, Ordering::Relaxed);
         batch.number += 1;
-        batch.steps.clear();
-        batch.params.clear();
-        batch.plans.clear();
         batch.uploaded = 0;
+        batch.clear();
         batch.failure.clone().map_or(Ok(()), Err)?;
-        Ok(self.waiter.watch(submitted.map_err(device_error)?))
+        let index = submitted.inspect_err(|_| self.records.zero_later(to_zero));
+        Ok(self.waiter.watch(index.map_err(device_error)?))
     }
 
     pub(in crate::backend) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
@@ -172,23 +210,26 @@ impl Gpu {
                 self.submit(&mut batch)?;
             }
             let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
-            let last: [u8; 4] = std::array::from_fn(|k| rest.get(k).copied().unwrap_or(0));
-            let write = || {
-                self.queue.write_buffer(&allocation.buffer, 0, words);
-                if !rest.is_empty() {
-                    self.queue.write_buffer(&allocation.buffer, words.len() as u64, &last);
-                }
-            };
-            catching(&self.device, write).map_err(device_error)?;
+            self.write(&allocation.buffer, 0, words)?;
+            if !rest.is_empty() {
+                let last: [u8; 4] = std::array::from_fn(|k| rest.get(k).copied().unwrap_or(0));
+                self.write(&allocation.buffer, words.len() as u64, &last)?;
+            }
         }
         batch.uploaded += bytes.len().max(4096) as u64;
         Ok(buffer)
     }
 
+    /// Writes bytes, which land before the next submission, whoever makes it.
+    pub(super) fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        catching(&self.device, || self.queue.write_buffer(buffer, offset, bytes))
+            .map_err(device_error)
+    }
+
     /// Submits whatever has been recorded.
     pub fn flush(&self) -> Result<()> {
         let mut batch = self.last_batch()?;
-        if batch.steps.is_empty() && batch.uploaded == 0 {
+        if batch.steps.is_empty() {
             return batch.failure.clone().map_or(Ok(()), Err);
         }
         self.submit(&mut batch).map(drop)

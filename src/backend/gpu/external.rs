@@ -1,14 +1,14 @@
 //! Buffers that cross between sprag and the application.
 
+use std::panic::Location;
 use std::sync::atomic::Ordering;
 
 use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
-use super::job::Job;
 use crate::backend::buffer::Memory;
 use crate::backend::slots::copier;
-use crate::backend::{Allocate, Buffer, Column};
+use crate::backend::{Allocate, Buffer, Column, Command};
 use crate::error::SourceLine;
 use crate::{Error, Result};
 
@@ -31,7 +31,7 @@ impl Gpu {
         }
         let bytes = self.bound_bytes(buffer);
         Error::check_limit("max_storage_buffer_binding_size", needed, bytes)?;
-        Ok(Buffer::new(self.id, bytes, Memory::External(buffer.clone())).to_slot())
+        Ok(Buffer::new(self.id, bytes, Memory::External(buffer.clone())).to_slot_until(needed))
     }
 
     /// The wgpu buffer under one of ours. What has been recorded for it is submitted now, and what
@@ -54,13 +54,12 @@ impl Gpu {
 
     /// A column with the same first `len` values that a read can copy from.
     pub(super) fn readable(&self, column: &Column, len: u32) -> Result<Column> {
-        // A kernel does the copying, so that a buffer needs no more usages, and so that one that
-        // the application has destroyed fails here and not in a submission.
+        // A kernel does the copying, so that an application's buffer needs no more usages.
         if !matches!(*column.buffer.memory, Memory::External(_)) {
             return Ok(column.clone());
         }
         let copy = self.column(column.ty, len)?;
-        Job::now(self, std::panic::Location::caller()).run(&copier(column, &copy, len))?;
+        self.run(&Command { primitive: copier(column, &copy, len), at: Location::caller() })?;
         Ok(copy)
     }
 }

@@ -38,8 +38,8 @@ pub(super) struct Dispatch {
     board: Option<Buffer>,
     grid: [u32; 2],
     label: Label,
-    /// The counts that it uses, and the records that it inherits from.
-    _held: SmallVec<[(Buffer, Health); 2]>,
+    /// Its buffers, counts among them, if it has to wait.
+    _held: SmallVec<[Buffer; 2]>,
 }
 
 impl Deref for Job<'_> {
@@ -86,9 +86,7 @@ impl<'a> Job<'a> {
             board: launch.board.cloned(),
             grid: [groups.div_ceil(layers), layers],
             label: Label { name: launch.skeleton.parts().0, at: self.at, bytes },
-            _held: used
-                .map(|(column, _)| (column.buffer.clone(), column.buffer.health()))
-                .collect(),
+            _held: used.map(|(column, _)| column.buffer.clone()).collect(),
             layout,
         };
 
@@ -97,21 +95,22 @@ impl<'a> Job<'a> {
         if let Some(draft) = self.draft {
             draft.borrow_mut().push(dispatch);
         } else {
-            let mut batch = self.batch()?;
-            let params = (batch.arena.clone(), self.push_params(&mut batch.params, &dispatch));
-            self.steps(&dispatch, &batch, params)?
-                .into_iter()
-                .try_for_each(|step| batch.push(self, step))?;
+            self.enqueue(&dispatch, &mut *self.batch()?)?;
         }
         if let Some(health) = health {
             let outputs = launch.accesses().filter(|&(_, written)| written);
-            outputs.for_each(|(column, _)| column.buffer.set_health(&health));
+            outputs.for_each(|(column, _)| column.buffer.renew_health(&health));
         }
         Ok(())
     }
 }
 
 impl Gpu {
+    pub(super) fn enqueue(&self, dispatch: &Dispatch, batch: &mut Batch) -> Result<()> {
+        let params = (batch.arena.clone(), self.push_params(&mut batch.params, dispatch));
+        self.steps(dispatch, batch, params)?.into_iter().try_for_each(|step| batch.push(self, step))
+    }
+
     /// Adds a dispatch's parameters to an arena, and returns where they start in bytes.
     pub(super) fn push_params(&self, arena: &mut Vec<u32>, dispatch: &Dispatch) -> u64 {
         let start = arena

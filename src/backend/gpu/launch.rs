@@ -29,6 +29,8 @@ pub(super) struct Launch<'a> {
     pub board: Option<&'a Buffer>,
     /// The record for its faults, if that is not to be a new one.
     pub record: Option<&'a Record>,
+    /// Records whose faults it passes on, besides those of its columns.
+    pub inherits: &'a [Record],
 }
 
 impl<'a> Launch<'a> {
@@ -46,6 +48,7 @@ impl<'a> Launch<'a> {
             tables: SmallVec::new(),
             board: None,
             record: None,
+            inherits: &[],
         }
     }
 

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
@@ -15,7 +16,7 @@ use super::skeleton::{Role, Skeleton};
 use super::{Gpu, Record, Shape};
 use crate::backend::buffer::{Health, Memory};
 use crate::backend::{Allocate, Buffer, Column};
-use crate::ir::{Function, Op, Param, Type};
+use crate::ir::{Function, Op, Type};
 use crate::{Error, Result};
 
 /// All that a kernel's WGSL depends on, and so its key in the cache.
@@ -100,7 +101,9 @@ pub(super) struct Layout {
     /// The `Params` of `shaders/prelude.wgsl`.
     pub params: Vec<u32>,
     /// The first word of each parameter that a plan can change.
-    pub varying: Vec<(usize, Type, Param)>,
+    pub varying: Vec<(usize, Type, Arc<AtomicU64>)>,
+    /// The first word of the records that it inherits from, and those records.
+    pub inherited: (usize, Vec<Record>),
     /// The record that will tell whether the outputs are sound.
     pub status: Option<Record>,
 }
@@ -121,11 +124,14 @@ impl Gpu {
                 buffers.push(Member { buffer: column.buffer.clone(), written, start: 0 });
             }
         }
-        let inherited = health.records();
+        let inherited = [health.records(), launch.inherits].concat();
         let functions = || launch.functions.iter().map(|(_, closure)| &*closure.function);
         let may_be_cut = self.caps_loops && functions().any(has_loops);
         let can_fault = may_be_cut || functions().any(|f| f.uses(Op::Check));
-        let is_owned = can_fault || inherited.len() > 1 || launch.record.is_some();
+        let is_owned = can_fault
+            || launch.record.is_some()
+            || inherited.len() > 1
+            || inherited.iter().any(Record::is_volatile);
         let status = match launch.record {
             None if is_owned => Some(self.records.take()?),
             given => given.or(inherited.first()).cloned(),
@@ -143,10 +149,8 @@ impl Gpu {
         let mut varying = Vec::new();
         for (_, closure) in &launch.functions {
             for (&ty, param) in closure.function.params.iter().zip(&closure.params) {
-                if param.source.is_some() {
-                    varying.push((params.len(), ty, param.clone()));
-                }
-                params.extend(param_words(ty, param));
+                varying.extend(param.source.clone().map(|source| (params.len(), ty, source)));
+                params.extend(param_words(ty, param.bits));
             }
         }
         let mut columns = SmallVec::new();
@@ -171,6 +175,7 @@ impl Gpu {
                 is_aligned,
             });
         }
+        let first_inherited = params.len();
         params.extend(inherited.iter().map(Record::word));
         params.push(status.as_ref().map_or(0, Record::word));
         params.resize(params.len().next_multiple_of(4), 0);
@@ -192,7 +197,14 @@ impl Gpu {
             has_float_atomics: self.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC),
             status: StatusSpec { is_bound, inherited: inherited.len(), is_owned, may_be_cut },
         };
-        Ok(Layout { spec, bindings, params, varying, status })
+        Ok(Layout {
+            spec,
+            bindings,
+            params,
+            varying,
+            inherited: (first_inherited, inherited),
+            status,
+        })
     }
 
     /// Fits buffers to `slots` bindings, joining the two smallest until they do.
@@ -241,8 +253,8 @@ impl Gpu {
     }
 }
 
-pub(super) fn param_words(ty: Type, param: &Param) -> impl Iterator<Item = u32> {
-    [param.bits as u32, (param.bits >> 32) as u32].into_iter().take(ty.words())
+pub(super) fn param_words(ty: Type, bits: u64) -> impl Iterator<Item = u32> {
+    [bits as u32, (bits >> 32) as u32].into_iter().take(ty.words())
 }
 
 /// The pool's buffers all do, and an application's may not.

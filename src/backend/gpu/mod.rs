@@ -32,6 +32,7 @@ mod timing;
 mod tuning;
 mod wgsl;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -39,6 +40,7 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 
 pub(crate) use adapter::{Accept, USEFUL_FEATURES, open};
+pub(super) use batch::refuse_reentry;
 pub(super) use external::External;
 pub(super) use plan::Lowered;
 pub(super) use records::Record;
@@ -79,6 +81,8 @@ pub(crate) struct Gpu {
     kernels: Arc<Kernels>,
     batch: Mutex<Batch>,
     waiter: Waiter,
+    dispatches: AtomicU64,
+    submits: AtomicU64,
 }
 
 /// A pooled storage buffer.
@@ -129,6 +133,8 @@ impl Gpu {
             kernels: Arc::default(),
             batch: Mutex::new(Batch::new(&device)?),
             waiter: Waiter::new(device.clone()),
+            dispatches: AtomicU64::new(0),
+            submits: AtomicU64::new(0),
             device,
             queue,
             limits,
@@ -189,14 +195,11 @@ impl Gpu {
     }
 
     pub(super) fn counters(&self) -> Counters {
-        let batch = self.batch.lock();
         Counters {
             compiles: self.kernels.lock().len() as u64,
-            dispatches: batch.dispatches,
-            submits: batch.submits(),
-            allocations: self.storage.allocations()
-                + self.staging.allocations()
-                + batch.other_allocations,
+            dispatches: self.dispatches.load(Ordering::Relaxed),
+            submits: self.submits.load(Ordering::Relaxed),
+            allocations: self.storage.allocations() + self.staging.allocations(),
             waits: self.waiter.waits(),
         }
     }
@@ -206,10 +209,21 @@ impl Gpu {
     }
 
     pub(super) fn run(&self, Command { primitive, at }: &Command) -> Result<()> {
-        Job::now(self, at).run(primitive)?;
         let is_shared =
-            primitive.accesses().any(|(column, _)| column.buffer.is_shared.load(Ordering::Relaxed));
-        if is_shared { self.flush() } else { Ok(()) }
+            |(column, _): (&Column, bool)| column.buffer.is_shared.load(Ordering::Relaxed);
+        if !primitive.accesses().any(is_shared) {
+            return Job::now(self, at).run(primitive);
+        }
+        let draft = RefCell::default();
+        Job { draft: Some(&draft), ..Job::now(self, at) }.run(primitive)?;
+        self.submit_apart(|batch| {
+            draft.borrow().iter().try_for_each(|dispatch| {
+                if batch.is_short_of_room() {
+                    self.try_submit(batch)?;
+                }
+                self.enqueue(dispatch, batch)
+            })
+        })
     }
 }
 

@@ -31,11 +31,23 @@ pub(crate) struct Record(Arc<Lease>);
 
 struct Lease {
     index: u32,
+    /// Whether it is a plan's, which later replays change. Others keep what their command left.
+    is_volatile: bool,
+    /// Cloned by each encoder of the application's that is yet to write it.
+    promises: Arc<()>,
     home: Arc<Mutex<Ledger>>,
 }
 
 impl Records {
     pub fn take(&self) -> Result<Record> {
+        self.lease(false)
+    }
+
+    pub fn take_volatile(&self) -> Result<Record> {
+        self.lease(true)
+    }
+
+    fn lease(&self, is_volatile: bool) -> Result<Record> {
         let ledger = &mut *self.0.lock();
         let reused = ledger.free.pop();
         let index = reused.unwrap_or(ledger.issued);
@@ -44,7 +56,12 @@ impl Records {
         Error::check_limit(limit, u64::from(index) + 1, most.into())?;
         ledger.to_zero.extend(reused);
         ledger.issued = ledger.issued.max(index + 1);
-        Ok(Record(Arc::new(Lease { index, home: self.0.clone() })))
+        Ok(Record(Arc::new(Lease {
+            index,
+            is_volatile,
+            promises: Arc::default(),
+            home: self.0.clone(),
+        })))
     }
 
     /// Fixes how many there can be, since a plan binds their buffer for good.
@@ -59,12 +76,17 @@ impl Records {
         u64::from(ledger.most.unwrap_or(ledger.issued)) * RECORD_BYTES
     }
 
-    /// Ends a batch. Returns the ranges of bytes, as start and size, to zero before it runs.
-    pub fn end_batch(&self) -> Vec<(u64, u64)> {
+    /// Ends a batch. Returns the records to zero before it runs.
+    pub fn end_batch(&self) -> Vec<u32> {
         let Ledger { free, returned, to_zero, .. } = &mut *self.0.lock();
         free.append(returned);
         free.sort_unstable();
-        spans(std::mem::take(to_zero))
+        std::mem::take(to_zero)
+    }
+
+    /// Takes back the records of a batch that did not run.
+    pub fn zero_later(&self, indices: Vec<u32>) {
+        self.0.lock().to_zero.extend(indices);
     }
 }
 
@@ -76,6 +98,19 @@ pub(super) fn spans(mut indices: Vec<u32>) -> Vec<(u64, u64)> {
 }
 
 impl Record {
+    pub(super) fn is_volatile(&self) -> bool {
+        self.0.is_volatile
+    }
+
+    /// Something to hold until an encoder that writes it has run, or has been dropped.
+    pub(super) fn promise(&self) -> Arc<()> {
+        self.0.promises.clone()
+    }
+
+    pub(in crate::backend) fn is_promised(&self) -> bool {
+        Arc::strong_count(&self.0.promises) > 1
+    }
+
     pub(super) fn index(&self) -> u32 {
         self.0.index
     }

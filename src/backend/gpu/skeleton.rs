@@ -14,6 +14,7 @@ pub(super) enum Skeleton {
     SortScatter,
     SortSerialCount,
     SortSerialScatter,
+    SortSerialWhole,
 }
 
 impl Skeleton {
@@ -38,11 +39,16 @@ impl Skeleton {
             }
             Self::SortCount => ("sort_count", &shaders!("sort_count")),
             Self::SortScatter => ("sort_scatter", &shaders!("sort_scatter")),
-            Self::SortSerialCount => {
-                ("sort_serial_count", &shaders!("sort_serial_count", "sort_serial"))
-            }
-            Self::SortSerialScatter => {
-                ("sort_serial_scatter", &shaders!("sort_serial_scatter", "sort_serial"))
+            Self::SortSerialCount => (
+                "sort_serial_count",
+                &shaders!("sort_serial_count", "sort_serial", "sort_serial_half"),
+            ),
+            Self::SortSerialScatter => (
+                "sort_serial_scatter",
+                &shaders!("sort_serial_scatter", "sort_serial", "sort_serial_half"),
+            ),
+            Self::SortSerialWhole => {
+                ("sort_serial_whole", &shaders!("sort_serial", "sort_serial_whole"))
             }
         }
     }

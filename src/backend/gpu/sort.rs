@@ -42,6 +42,13 @@ impl Job<'_> {
                     .function(Role::DIGIT, &pass.digit);
                 if plan.by_ballot { launch } else { launch.threads(plan.stretches) }
             };
+            let output = storer(&pass.output, 1);
+            if !plan.by_ballot && plan.stretches <= plan.shape.threads {
+                self.launch(
+                    launch(Skeleton::SortSerialWhole, Role::INPUT).function(Role::OUTPUT, &output),
+                )?;
+                continue;
+            }
             let (count, scatter) = if plan.by_ballot {
                 (
                     launch(Skeleton::SortCount, Role::INPUT),
@@ -55,9 +62,7 @@ impl Job<'_> {
             };
             self.launch(count.writes("table", &counts[0]))?;
             self.scan(&entries, &find_starts)?;
-            self.launch(
-                scatter.reads("table", &starts[0]).function(Role::OUTPUT, &storer(&pass.output, 1)),
-            )?;
+            self.launch(scatter.reads("table", &starts[0]).function(Role::OUTPUT, &output))?;
         }
         Ok(())
     }
@@ -96,12 +101,12 @@ impl Job<'_> {
 
     fn plan_serial(&self, extent: &Extent, sort: &Sort) -> Result<Plan> {
         let shape = self.fit_run(self.tuning.sort, [&sort.input, &sort.key]);
-        let digit_bits =
-            self.digit_bits(shape.threads, self.limits.max_compute_workgroup_storage_size - 64);
-        self.check_workgroup_memory((4 * shape.threads) << digit_bits)?;
-        // A short input still keeps a workgroup busy, with stretches at least as long as their counters.
-        let busy = (extent.capacity >> digit_bits).clamp(1, shape.threads);
-        let stretches = extent.capacity.div_ceil(shape.thread_items()).max(busy);
+        let digit_bits = self.digit_bits(
+            shape.threads,
+            self.limits.max_compute_workgroup_storage_size.saturating_sub(4 * shape.threads + 64),
+        );
+        self.check_workgroup_memory(4 * shape.threads * ((1 << digit_bits) + 1))?;
+        let stretches = extent.capacity.div_ceil(shape.thread_items()).max(1);
         Ok(Plan { by_ballot: false, shape, digit_bits, stretches })
     }
 }

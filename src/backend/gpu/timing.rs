@@ -52,14 +52,14 @@ impl Session {
 
 impl Gpu {
     /// Returns false if a profile is already under way.
-    pub(in crate::backend) fn start_profile(&self) -> bool {
-        let session = &mut self.batch.lock().session;
-        session.is_none() && session.replace(Session::default()).is_none()
+    pub(in crate::backend) fn start_profile(&self) -> Result<bool> {
+        let session = &mut self.last_batch()?.session;
+        Ok(session.is_none() && session.replace(Session::default()).is_none())
     }
 
     pub(in crate::backend) fn end_profile(&self) -> Result<Pending<Profile>> {
         let Session { mut ledger, sets, rows } =
-            self.batch.lock().session.take().unwrap_or_default();
+            self.last_batch()?.session.take().unwrap_or_default();
         let queries = Extent::try_new(2 * rows.len() as u64)?;
         let stamps = self.column(Type::U64, queries.capacity)?;
         let mut batch = self.batch()?;

@@ -9,7 +9,8 @@
 mod recording;
 mod replay;
 
-pub(super) use recording::{allocate, is_recording, may_overwrite, record};
+pub(crate) use recording::current_recording;
+pub(super) use recording::{allocate, current_scope, is_recording, may_overwrite, record};
 pub(crate) use replay::Replay;
 
 use super::{Column, Command};

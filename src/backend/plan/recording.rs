@@ -1,9 +1,10 @@
 //! The plan that this thread is recording. Other threads' commands run as usual meanwhile.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Weak};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Node, Replay};
 use crate::backend::buffer::{Contents, Owner};
@@ -27,13 +28,22 @@ struct Recording {
     slots: Vec<(Buffer, bool)>,
 }
 
-#[derive(Default)]
 struct Scope {
+    /// Above zero, and above that of every scope that was opened before it.
+    id: u32,
     nodes: Vec<Node>,
     /// The buffers allocated here, and whether each can be used again once nothing refers to it.
     temporaries: Vec<(Weak<Contents>, bool)>,
     /// The flag that ends it, if it is a loop.
     stopped: Option<Column>,
+}
+
+impl Scope {
+    fn new(stopped: Option<Column>) -> Self {
+        static LAST_ID: AtomicU32 = AtomicU32::new(0);
+        let id = LAST_ID.fetch_add(1, Ordering::Relaxed) + 1;
+        Self { id, nodes: Vec::new(), temporaries: Vec::new(), stopped }
+    }
 }
 
 /// What was computed in a scope means nothing outside it.
@@ -56,11 +66,13 @@ impl Open {
 
 impl Drop for Open {
     fn drop(&mut self) {
-        RECORDING.with_borrow_mut(|recording| {
-            recording.take_if(|recording| {
-                recording.scopes.pop().is_some() && recording.scopes.is_empty()
-            })
+        let is_over = with_recording(None, |recording| {
+            recording.scopes.pop();
+            recording.scopes.is_empty()
         });
+        if is_over == Some(true) {
+            RECORDING.take();
+        }
     }
 }
 
@@ -73,6 +85,16 @@ fn with_recording<T>(owner: Option<Owner>, work: impl FnOnce(&mut Recording) -> 
 
 pub(in crate::backend) fn is_recording(owner: Owner) -> bool {
     with_recording(Some(owner), |_| ()).is_some()
+}
+
+/// The id of this thread's recording, or zero.
+pub(crate) fn current_recording() -> u32 {
+    with_recording(None, |recording| recording.scopes[0].id).unwrap_or(0)
+}
+
+/// The id of the innermost scope of this thread's recording, or zero.
+pub(in crate::backend) fn current_scope() -> u32 {
+    with_recording(None, |recording| recording.scope().id).unwrap_or(0)
 }
 
 /// Whether a command may change `buffer`. In a plan, that must leave the next replay or turn alike.
@@ -97,17 +119,34 @@ pub(in crate::backend) fn allocate(
     with_recording(None, |recording| {
         recording.scope().temporaries.push((Arc::downgrade(&buffer.0), bytes.is_some()));
         recording.add_twin(&buffer);
+        buffer.recording.store(recording.scopes[0].id, Ordering::Relaxed);
     });
     Ok(buffer)
 }
 
 /// Adds `command` to the plan, if one is being recorded.
-pub(in crate::backend) fn record(owner: Owner, command: &Command) -> bool {
+pub(in crate::backend) fn record(owner: Owner, command: &Command) -> Result<bool> {
     let add = |recording: &mut Recording| {
+        refuse_older(command, recording.scopes[0].id, |_| true)?;
         let command = recording.adopt(command);
         recording.scope().nodes.push(Node::Run(command));
+        Ok::<(), Error>(())
     };
-    with_recording(Some(owner), add).is_some()
+    Ok(with_recording(Some(owner), add).transpose()?.is_some())
+}
+
+/// An array that was taken from a slot before a scope began would not stay as it was, if that slot
+/// `changes` from one run of the scope to the next.
+fn refuse_older(command: &Command, scope: u32, changes: impl Fn(&Buffer) -> bool) -> Result<()> {
+    let is_older = |column: &Column| column.taken_in.is_some_and(|id| id < scope);
+    match command
+        .primitive
+        .accesses()
+        .any(|(column, _)| is_older(column) && changes(&column.buffer))
+    {
+        true => Err(Error::StaleArray { at: command.at }),
+        false => Ok(()),
+    }
 }
 
 impl Recording {
@@ -158,7 +197,7 @@ impl Backend {
         if with_recording(None, |_| ()).is_some() {
             return Err(Error::Misplaced { rule: "a plan cannot be recorded inside another", at });
         }
-        let (twins, slots, scopes) = (FxHashMap::default(), Vec::new(), vec![Scope::default()]);
+        let (twins, slots, scopes) = (FxHashMap::default(), Vec::new(), vec![Scope::new(None)]);
         RECORDING.set(Some(Recording { owner: self.owner(), scopes, twins, slots }));
         let open = Open;
         work()?;
@@ -191,8 +230,8 @@ impl Backend {
             b.store(&turns, index, zero);
         }));
 
-        let (nodes, temporaries) = Default::default();
-        let scope = Scope { nodes, temporaries, stopped: Some(stopped.clone()) };
+        let scope = Scope::new(Some(stopped.clone()));
+        let id = scope.id;
         with_recording(None, |recording| recording.scopes.push(scope));
         let open = Open;
         let is_done = body()?;
@@ -205,6 +244,11 @@ impl Backend {
             b.store(&stopped, zero, is_done);
         })))?;
         let body = open.close();
+        let commands = Node::commands(&body);
+        let outputs = commands.iter().flat_map(|command| command.primitive.outputs());
+        let written: FxHashSet<_> = outputs.map(|column| Arc::as_ptr(&column.buffer.0)).collect();
+        let is_written = |buffer: &Buffer| written.contains(&Arc::as_ptr(&buffer.0));
+        commands.into_iter().try_for_each(|command| refuse_older(command, id, is_written))?;
         with_recording(None, |recording| {
             let (start, stopped) = (recording.adopt(&start), recording.twin_of(&stopped));
             recording.scope().nodes.push(Node::Repeat { start, most, stopped, body });

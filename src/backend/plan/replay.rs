@@ -1,13 +1,16 @@
 //! Replaying a plan, and keeping track of its faults.
 
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustc_hash::FxHashMap;
 
 use super::Node;
 use crate::backend::buffer::Health;
 use crate::backend::gpu::Lowered;
 use crate::backend::{Allocate, Backend, Buffer, Closure, Column, Command, Extent, Pending};
 use crate::error::SourceLine;
-use crate::ir::{Param, Type};
+use crate::ir::Type;
 use crate::{Error, Result};
 
 /// The most commands in a plan, with its loops written out.
@@ -41,7 +44,7 @@ impl Replay {
         let failure = accesses().find_map(|(column, _)| column.buffer.failure());
         let lowered = match (backend, failure) {
             (Backend::Gpu(..), Some(fault)) => return Err(*fault),
-            (Backend::Gpu(gpu, _), None) => Some(gpu.lower(&nodes, at)?),
+            (Backend::Gpu(gpu, _), None) => Some(gpu.lower(&nodes, slots.len(), at)?),
             (Backend::Cpu(cpu), _) => {
                 let stand_in = cpu.stand_in();
                 commands.iter().try_for_each(|command| stand_in.run(&command.primitive))?;
@@ -54,16 +57,18 @@ impl Replay {
     }
 
     pub fn run(&self, backend: &Backend, at: SourceLine) -> Result<()> {
-        self.replay(backend, at, || match (backend, &self.lowered) {
+        self.replay(backend, at, |inputs| match (backend, &self.lowered) {
             (Backend::Gpu(gpu, None), Some(lowered)) => {
                 let is_shared = |(slot, _): &(Buffer, bool)| slot.is_shared.load(Ordering::Relaxed);
-                gpu.replay(lowered, self.slots.iter().any(is_shared))
+                gpu.replay(lowered, inputs, self.slots.iter().any(is_shared))
             }
             _ => {
+                let faults = self.slots.iter().map(|(slot, _)| fault_of(backend, slot));
+                let mut interpreter =
+                    Interpreter { backend, params: self.params(), fault: faults.flatten().next() };
                 self.twins.iter().for_each(|twin| twin.set_health(&Health::Sound));
-                let mut fault = None;
-                interpret(backend, &self.nodes, &mut fault)?;
-                Ok(fault.map_or(Health::Sound, |fault| Health::Failed(Box::new(fault))))
+                interpreter.run_all(&self.nodes)?;
+                Ok(interpreter.fault.map_or(Health::Sound, |fault| Health::Failed(Box::new(fault))))
             }
         })
     }
@@ -74,18 +79,20 @@ impl Replay {
         encoder: &mut wgpu::CommandEncoder,
         at: SourceLine,
     ) -> Result<()> {
-        let gpu = backend.gpu(at)?;
-        self.replay(backend, at, || {
-            gpu.encode(self.lowered.as_ref().expect("a GPU lowers its plans"), encoder)
+        let (gpu, lowered) = (backend.gpu(at)?, self.lowered.as_ref());
+        self.replay(backend, at, |inputs| {
+            // Later work on the slots must reach the queue before this encoder can.
+            self.slots.iter().for_each(|(slot, _)| slot.is_shared.store(true, Ordering::Relaxed));
+            gpu.encode(lowered.expect("a GPU lowers its plans"), inputs, encoder)
         })
     }
 
-    /// What the plan writes is only as sound as its own `work`, and as all the slots that it uses.
+    /// `work` is given the health of all the slots, and returns that of what the plan writes.
     fn replay(
         &self,
         backend: &Backend,
         at: SourceLine,
-        work: impl FnOnce() -> Result<Health>,
+        work: impl FnOnce(&Health) -> Result<Health>,
     ) -> Result<()> {
         if backend.is_recording() {
             return Err(Error::Misplaced {
@@ -95,18 +102,22 @@ impl Replay {
         }
         let _held =
             backend.hold_slots(self.slots.iter().map(|(slot, written)| (slot, *written)), at)?;
-        let own = work()?;
-        let mut others =
-            self.slots.iter().fold(Health::Sound, |all, (slot, _)| all.and(slot.health()));
-        if let Backend::Gpu(gpu, _) = backend {
-            others = gpu.condense(others, at)?;
-        }
-        let health = others.and(own);
+        let inputs = self.slots.iter().fold(Health::Sound, |all, (slot, _)| all.and(slot.health()));
+        let outputs = work(&inputs)?;
+        let outputs = if matches!(inputs, Health::Failed(_)) { inputs } else { outputs };
         for slot in self.written() {
-            slot.set_health(&health);
+            slot.renew_health(&outputs);
             slot.outdate();
         }
         Ok(())
+    }
+
+    /// The value that each parameter which can change has now, by the address of its source.
+    fn params(&self) -> FxHashMap<*const AtomicU64, u64> {
+        let closures = Node::commands(&self.nodes).into_iter().flat_map(|c| c.primitive.closures());
+        let sources =
+            closures.flat_map(|closure| &closure.params).filter_map(|p| p.source.as_ref());
+        sources.map(|source| (Arc::as_ptr(source), source.load(Ordering::Relaxed))).collect()
     }
 
     fn written(&self) -> impl Iterator<Item = &Buffer> {
@@ -122,7 +133,7 @@ impl Replay {
         if let (Backend::Gpu(gpu, _), Some(lowered)) = (backend, &self.lowered) {
             gpu.clear_fault(lowered)?;
         }
-        self.written().for_each(|slot| slot.set_health(&Health::Sound));
+        self.written().for_each(|slot| slot.renew_health(&Health::Sound));
         Ok(())
     }
 }
@@ -135,35 +146,54 @@ fn size(nodes: &[Node]) -> u64 {
     nodes.iter().map(size).fold(0, u64::saturating_add)
 }
 
+/// Waits to find out a buffer's fault, unless the host knows.
+fn fault_of(backend: &Backend, buffer: &Buffer) -> Option<Error> {
+    let column = Column::new(buffer.clone(), Type::U32);
+    let is_sound = matches!(buffer.health(), Health::Sound);
+    (!is_sound)
+        .then(|| backend.fetch(&[(&column, &Extent::exactly(0))], |_: &[&[u8]]| ()).wait().err())?
+}
+
 /// Runs commands one at a time, and keeps the first fault.
-fn interpret(backend: &Backend, nodes: &[Node], fault: &mut Option<Error>) -> Result<()> {
-    let run = |Command { primitive, at }: &Command, fault: &mut Option<Error>| {
-        let refresh = |c: &Closure| Closure {
-            params: c.params.iter().map(Param::refreshed).collect(),
-            ..c.clone()
-        };
-        backend.execute(&Command { primitive: primitive.map(refresh, Column::clone), at })?;
-        if let (None, Some(output)) = (&fault, primitive.outputs().next()) {
-            *fault = backend.fetch(&[(output, &Extent::exactly(0))], |_: &[&[u8]]| ()).wait().err();
-        }
-        Ok::<(), Error>(())
-    };
-    for node in nodes {
-        match node {
-            Node::Run(command) => run(command, fault)?,
+struct Interpreter<'a> {
+    backend: &'a Backend,
+    params: FxHashMap<*const AtomicU64, u64>,
+    fault: Option<Error>,
+}
+
+impl Interpreter<'_> {
+    fn run_all(&mut self, nodes: &[Node]) -> Result<()> {
+        nodes.iter().try_for_each(|node| match node {
+            Node::Run(command) => self.run(command),
             Node::Repeat { start, most, stopped, body } => {
-                run(start, fault)?;
+                self.run(start)?;
                 for _ in 0..*most {
-                    interpret(backend, body, fault)?;
+                    self.run_all(body)?;
                     let is_stopped = |bytes: &[&[u8]]| bytes[0] != [0; 4];
-                    if backend.fetch(&[(stopped, &Extent::exactly(1))], is_stopped).wait()
+                    if self.backend.fetch(&[(stopped, &Extent::exactly(1))], is_stopped).wait()
                         != Ok(false)
                     {
                         break;
                     }
                 }
+                Ok(())
             }
-        }
+        })
     }
-    Ok(())
+
+    fn run(&mut self, Command { primitive, at }: &Command) -> Result<()> {
+        let refresh = |closure: &Closure| {
+            let mut closure = closure.clone();
+            for param in &mut closure.params {
+                param.bits =
+                    param.source.as_ref().map_or(param.bits, |s| self.params[&Arc::as_ptr(s)]);
+            }
+            closure
+        };
+        self.backend.execute(&Command { primitive: primitive.map(refresh, Column::clone), at })?;
+        if let (None, Some(output)) = (&self.fault, primitive.outputs().next()) {
+            self.fault = fault_of(self.backend, &output.buffer);
+        }
+        Ok(())
+    }
 }
