@@ -120,6 +120,8 @@ impl Flat {
     pub(super) fn emit_search(&self, b: &mut Builder, value: &[Value], side: Side) -> Value {
         let (item, zero, len) = (b.index(), b.word(0), self.extent.emit(b));
         let (start, left) = (b.var(zero), b.var(len));
+        // The comparisons in the loop find these already worked out.
+        ordered_words(b, value);
         b.repeat(item, |b| {
             let (first, count) = (b.get(start), b.get(left));
             let is_done = b.eq(count, zero);
