@@ -95,7 +95,7 @@ impl<T: Element> Scanner<T> {
 
     /// Goes from the last item to the first. Operands still keep the order of the array.
     pub fn reverse(self) -> Self {
-        self.change(|scan| Ok(scan.is_reverse = !scan.is_reverse))
+        Self { scan: self.scan.map(|scan| Scan { is_reverse: !scan.is_reverse, ..scan }), ..self }
     }
 
     /// Starts afresh at each segment. One starts at item 0, and wherever `is_head` holds.

@@ -46,10 +46,12 @@ const LANES: usize = 2048;
 /// The items in a chunk, which one thread takes at a time.
 const CHUNK: usize = 1 << 15;
 
+type Programs = Mutex<IndexMap<Arc<Function>, Arc<Program>, FxBuildHasher>>;
+
 pub(crate) struct Cpu {
     pub(super) id: Owner,
     pub(super) pool: Pool<Memory>,
-    programs: Arc<Mutex<IndexMap<Arc<Function>, Arc<Program>, FxBuildHasher>>>,
+    programs: Arc<Programs>,
     /// Whether it only compiles.
     pub(super) is_stand_in: bool,
     dispatches: AtomicU64,

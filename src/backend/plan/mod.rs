@@ -30,10 +30,13 @@ pub(super) enum Node {
 impl Node {
     /// Every command among `nodes`, once.
     fn commands(nodes: &[Self]) -> Vec<&Command> {
-        let own = |node| match node {
-            &Self::Run(ref command) => vec![command],
+        nodes.iter().flat_map(Self::own_commands).collect()
+    }
+
+    fn own_commands(&self) -> Vec<&Command> {
+        match self {
+            Self::Run(command) => vec![command],
             Self::Repeat { start, body, .. } => [vec![start], Self::commands(body)].concat(),
-        };
-        nodes.iter().flat_map(own).collect()
+        }
     }
 }
