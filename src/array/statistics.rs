@@ -75,14 +75,9 @@ impl<T: Float> Array<T> {
         // Distances from one of the items lose none of the digits that a large mean would.
         let singles = self.map(|item| {
             let distance = item.cast::<W>() - self.item(lit(0)).cast::<W>();
-            (
-                lit(1u32),
-                distance,
-                distance
-                    .abs()
-                    .lt(lit(W::HIGHEST))
-                    .select::<W>(lit(W::ZERO), lit(W::from_f64(f64::NAN))),
-            )
+            // An item's distance from its own mean is zero only if the item is finite.
+            let finite = distance.abs().lt(lit(W::HIGHEST));
+            (lit(1u32), distance, finite.select::<W>(lit(W::ZERO), lit(W::from_f64(f64::NAN))))
         });
         singles.reduce_then(merge, |(count, _, squares)| {
             let variance = squares / (count - lost_freedom).cast::<W>();

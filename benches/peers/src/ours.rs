@@ -98,7 +98,8 @@ impl Contender for Ours {
                 let (x, factor) = (device.array(x)?, Param::new(3));
                 let state = Slot::new(&x)?;
                 let step = |from: &Array<u32>| state.write(&(from * &factor + 1));
-                let plan = device.record(|| step(&x).and((1..STEPS).try_for_each(|_| step(&state.array()))))?;
+                let plan = device
+                    .record(|| step(&x).and((1..STEPS).try_for_each(|_| step(&state.array()))))?;
                 self.trial(move || plan.run(), move |()| Ok(vec![state.read().wait()?]))
             }
             Work::Assemble(triplets) => self.trial(self.assembler(triplets)?, |matrix| {
