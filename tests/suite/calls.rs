@@ -169,8 +169,9 @@ fn wgsl_mistakes(_: &Device) -> Outcome {
 }
 
 fn a_wrong_twin_is_caught(device: &Device) -> Outcome {
-    let halve = WgslFunction::new("fn f(x: f32) -> f32 { return x * 0.5; }", |x: f32| x * 0.51)?;
-    let result = device.array(&[0.0f32, 4.0])?.map(|x| halve.call(x)).read().wait();
+    let source = "fn f(x: f32) -> vec2<f32> { return vec2(x, x * 0.5); }";
+    let halve = WgslFunction::new(source, |x: f32| [x, x * 0.51])?;
+    let result = device.array(&[0.0f32, 4.0])?.map(|x| halve.call(x)[1]).read().wait();
     match device.validation() {
         Some(_) => assert!(matches!(result, Err(Error::Mismatch { index: 1, .. })), "{result:?}"),
         None => {

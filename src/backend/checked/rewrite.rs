@@ -7,7 +7,7 @@
 use super::Tolerance;
 use super::rounding::Rounding;
 use crate::backend::{Builder, Closure, Column};
-use crate::ir::{Builtin, Inst, Op, Type, Update, Value};
+use crate::ir::{Builtin, Callee, Inst, Op, Type, Update, Value};
 
 /// The function in which each argument and result is followed by its bound. It also stores bounds
 /// in the `shadows` of the columns that have them. `closure` must have no traced callees.
@@ -34,6 +34,7 @@ pub(super) fn rewrite(
             doubt,
             pairs: Vec::new(),
             open: Vec::new(),
+            returned: Vec::new(),
         };
         for inst in &function.insts {
             let pair = rewriter.pair(inst);
@@ -68,6 +69,8 @@ struct Rewriter<'a> {
     pairs: Vec<(Value, Value)>,
     /// The instructions that opened the regions around the next one.
     open: Vec<usize>,
+    /// The results of the latest call, which no bound may come between.
+    returned: Vec<Value>,
 }
 
 impl Rewriter<'_> {
@@ -77,6 +80,8 @@ impl Rewriter<'_> {
         let position = self.pairs.len();
         let needs_exact = match inst.op {
             Op::Arg(k) => return self.args[k],
+            Op::Call(k) => return (self.exact, self.call(k, &values, &bounds)),
+            Op::Result(k) => return (self.returned[k], self.result(self.returned[k], bounds[0])),
             Op::Store(_) | Op::Atomic(..) | Op::Check | Op::Break => Some(bounds[0]),
             Op::Set => bounds.get(2).copied(),
             Op::If => self.has_effects(position).then_some(bounds[0]),
@@ -107,8 +112,6 @@ impl Rewriter<'_> {
                 bounds[0]
             }
             Op::End => self.close(position),
-            Op::Call(_) => self.call(&values, &bounds),
-            Op::Result(_) => self.result(value, bounds[0]),
             Op::Apply(_) | Op::Select | Op::Cast | Op::Bitcast => {
                 Rounding { b: self.b, tolerance: self.tolerance }
                     .bound(inst, &values, &bounds, value)
@@ -203,7 +206,11 @@ impl Rewriter<'_> {
 
     /// Nothing is known of a foreign function. From exact arguments, its results may be off by the
     /// tolerance of its float arguments, which is what this returns, and by their own.
-    fn call(&mut self, args: &[Value], bounds: &[Value]) -> Value {
+    fn call(&mut self, callee: usize, args: &[Value], bounds: &[Value]) -> Value {
+        let Callee::Foreign(foreign) = &self.closure.function.callees[callee] else {
+            unreachable!("traced callees were inlined")
+        };
+        self.returned = self.b.call_foreign(foreign, args);
         args.iter().zip(bounds).fold(self.exact, |total, (&arg, &bound)| {
             let (is_exact, own) = (self.b.apply_const(Builtin::Eq, bound, 0), self.tolerated(arg));
             let term = self.b.select(is_exact, own, self.doubt);
