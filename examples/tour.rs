@@ -2,7 +2,7 @@
 
 mod common;
 
-use sprag::{Device, Max, Ragged, Sparse, Sum};
+use sprag::{Device, Ragged, Sparse, Sum};
 
 fn main() -> std::process::ExitCode {
     common::main("tour [--json]", |device, mut arguments| {
@@ -44,8 +44,7 @@ fn tour(device: &Device) -> sprag::Result<Vec<(&'static str, Vec<f32>)>> {
 
     // Ragged: a softmax over each row.
     let scores = Ragged::from_rows(device, &[vec![1.0f32, 2.0], vec![], vec![5.0]])?;
-    let e = scores.zip_rows(&scores.reduce_rows(Max)?).map(|(score, peak)| (score - peak).exp());
-    let softmax = e.zip_rows(&e.reduce_rows(Sum)?).map(|(e, total)| e / total);
+    let softmax = scores.softmax_rows()?;
 
     // Sparse: triplets in any order, whose duplicates add up.
     let rows = device.array(&[1, 0, 1, 1])?;

@@ -81,6 +81,46 @@ pub enum Error {
         at: SourceLine,
     },
 
+    /// A ragged array's items do not have as many features as an operation needs.
+    #[error("{at}: expected a feature count of {expected}, found {found}")]
+    FeatureMismatch {
+        /// The count that the operation needs.
+        expected: usize,
+        /// The count that it was given.
+        found: usize,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A result, or one row of it, has more items than it was given room for.
+    #[error(
+        "{at}: there is room for {capacity} items, and {} at least {needed}",
+        .row.map_or("the result has".into(), |row| format!("row {row} has"))
+    )]
+    CapacityExceeded {
+        /// How many items there are, or 2^32 - 1 if there are more.
+        needed: usize,
+        /// How many there is room for.
+        capacity: usize,
+        /// The first row that is too long, if each has room of its own.
+        row: Option<usize>,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// Indices that must never fall do.
+    #[error("{at}: expected ascending indices, found {found} after {previous}, at item {item}")]
+    NotSorted {
+        /// The first that is below the one before it.
+        item: usize,
+        /// Its value.
+        found: usize,
+        /// The value before it.
+        previous: usize,
+        /// The operation.
+        at: SourceLine,
+    },
+
     /// An argument is outside what the operation accepts.
     #[error("{at}: {problem}")]
     InvalidArgument {
@@ -280,6 +320,19 @@ impl Error {
             return Ok(());
         }
         Err(Self::LengthMismatch { expected, found, at })
+    }
+
+    /// Fails with [`Error::FeatureMismatch`] unless the counts are equal.
+    pub(crate) fn check_features(expected: usize, found: usize, at: SourceLine) -> Result<()> {
+        if expected == found {
+            return Ok(());
+        }
+        Err(Self::FeatureMismatch { expected, found, at })
+    }
+
+    /// Fails with [`Error::InvalidArgument`].
+    pub(crate) fn invalid<T>(problem: impl Into<String>, at: SourceLine) -> Result<T> {
+        Err(Self::InvalidArgument { problem: problem.into(), at })
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Open a [`Device`], and put an [`Array`], a [`Ragged`] array or a [`Sparse`] matrix on it.
 //! Closures work on [`Expr`] values, and answers come back as a [`Pending`]. The [`manual`] has
-//! pages on kernels, elements, maths, algorithms and embedding.
+//! pages on kernels, elements, maths, algorithms, ragged arrays and embedding.
 //!
 #![doc = include_str!("../docs/guide.md")]
 
@@ -26,7 +26,10 @@ pub use backend::{Counters, Kernel, KernelProfile, MemoryUse, Pending, Profile};
 pub use device::{Device, Plan, Profiler};
 pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
-pub use ragged::Ragged;
+pub use ragged::{
+    Chunks, HostRagged, ItemPosition, NestedVec, Packing, PerRow, Ragged, RowScanner, RowWindows,
+    Selection, Unsized,
+};
 pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
 pub use trace::Param;
 #[doc(hidden)]
@@ -57,6 +60,8 @@ pub mod manual {
     pub mod kernels {}
     #[doc = include_str!("../docs/maths.md")]
     pub mod maths {}
+    #[doc = include_str!("../docs/ragged.md")]
+    pub mod ragged {}
 }
 
 /// The README's snippet runs as a test.

@@ -10,7 +10,7 @@ use crate::{Element, Expr, Maybe, Result};
 
 impl Flat {
     /// The items for which `keep` is true, and in `rest`, if it is given, the others.
-    pub(super) fn compact(
+    pub fn compact(
         &self,
         keep: impl FnOnce(&mut Builder) -> Value,
         rest: Option<&[Column]>,

@@ -73,20 +73,36 @@ impl Flat {
 
     /// The item at `index`, in a kernel.
     pub fn emit_at(&self, b: &mut Builder, index: Value) -> Vec<Value> {
-        match &self.items {
-            Items::Stored(columns) => b.load_all(columns, index),
-            Items::Lazy(closure) => b.inline(closure, Place::Index(index), &[]),
-        }
+        self.emit_if(b, None, index, None)
     }
 
-    /// The item at `index` where any `condition` holds. Elsewhere it means nothing, and cannot fault.
-    pub fn emit_if(&self, b: &mut Builder, condition: Option<Value>, index: Value) -> Vec<Value> {
-        let has_checks = |inst: &Inst| matches!(inst.op, Op::Check | Op::Array(_) | Op::Call(_));
+    /// The item at `index` where any `condition` holds. Elsewhere it means nothing, and cannot
+    /// fault. Its `row` is needed if it has one that is not the kernel's own.
+    pub fn emit_if(
+        &self,
+        b: &mut Builder,
+        condition: Option<Value>,
+        index: Value,
+        row: Option<Value>,
+    ) -> Vec<Value> {
+        let emit = |b: &mut Builder, index| match &self.items {
+            Items::Stored(columns) => b.load_all(columns, index),
+            Items::Lazy(closure) => b.inline(
+                closure,
+                row.map_or(Place::Index(index), |row| Place::InRow(index, row)),
+                &[],
+            ),
+        };
+        if condition.is_none() {
+            return emit(b, index);
+        }
+        let has_checks =
+            |inst: &Inst| matches!(inst.op, Op::Check | Op::Array(_) | Op::Call(_) | Op::Row);
         if matches!(&self.items, Items::Lazy(closure) if closure.function.any(&has_checks)) {
-            return b.guarded(condition, &self.types(), |b| self.emit_at(b, index));
+            return b.guarded(condition, &self.types(), |b| emit(b, index));
         }
         let index = b.index_or_zero(condition, index);
-        self.emit_at(b, index)
+        emit(b, index)
     }
 
     /// The kernel's own item.

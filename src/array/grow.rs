@@ -23,7 +23,7 @@ impl Flat {
     }
 
     /// Gives it columns of its own with room for `additional` more items, and returns them.
-    pub(super) fn reserve(&mut self, additional: u64, at: SourceLine) -> Result<Arc<[Column]>> {
+    pub fn reserve(&mut self, additional: u64, at: SourceLine) -> Result<Arc<[Column]>> {
         let len = self.extent.capacity;
         let needed = Extent::try_new(additional.saturating_add(len.into()))?.capacity;
         if self.room().is_none_or(|room| room < needed.into()) {
@@ -38,15 +38,10 @@ impl Flat {
         self.columns(at)
     }
 
-    pub(super) fn extend(&mut self, other: &Self, at: SourceLine) -> Result<()> {
+    pub fn extend(&mut self, other: &Self, at: SourceLine) -> Result<()> {
         self.require_same_device(other, at)?;
         let columns = self.reserve(other.extent.capacity.into(), at)?;
-        let (own, added) = (&self.extent, &other.extent);
-        let capacity = u64::from(own.capacity) + u64::from(added.capacity);
-        let extent = self.derived_extent(capacity, &[own, added], at, |b| {
-            let (own, added) = (own.emit(b), added.emit(b));
-            b.add(own, added)
-        })?;
+        let (own, extent) = (&self.extent, self.len_plus(&other.extent, at)?);
         // With too many for one kernel, whole buffers would be copied together, spare room and all.
         let group = (self.device.backend().buffer_budget() / 2).min(columns.len());
         let other = if group < columns.len() { &other.settled(at)? } else { other };
@@ -67,6 +62,19 @@ impl Flat {
         }
         self.extent = extent;
         Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        match self.own_columns() {
+            Some(columns) => columns.iter().for_each(|column| column.buffer.heal()),
+            None => {
+                let zeros = |b: &mut Builder| {
+                    self.types().into_iter().map(|ty| b.constant(ty, 0)).collect()
+                };
+                self.items = Items::Lazy(Builder::build(zeros));
+            }
+        }
+        self.extent = Extent::exactly(0);
     }
 }
 
@@ -135,15 +143,8 @@ impl<T: Element> Array<T> {
 
     /// Drops all the items, and any fault in them. It keeps the capacity, unless that is shared.
     pub fn clear(&mut self) {
-        let Ok(flat) = self.flat_mut() else { return };
-        match flat.own_columns() {
-            Some(columns) => columns.iter().for_each(|column| column.buffer.heal()),
-            None => {
-                let zeros =
-                    |b: &mut Builder| T::types().into_iter().map(|ty| b.constant(ty, 0)).collect();
-                flat.items = Items::Lazy(Builder::build(zeros));
-            }
+        if let Ok(flat) = self.flat_mut() {
+            flat.clear();
         }
-        flat.extent = Extent::exactly(0);
     }
 }

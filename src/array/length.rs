@@ -25,7 +25,7 @@ impl Flat {
     }
 
     /// A length of at most `capacity`. Unless the host knows all of `from`, a kernel works it out.
-    pub(super) fn derived_extent(
+    pub fn derived_extent(
         &self,
         capacity: u64,
         from: &[&Extent],
@@ -89,30 +89,50 @@ impl Flat {
     }
 
     /// The length of this array and of another, which must be the same.
-    pub(super) fn common_extent(&self, other: &Extent, at: SourceLine) -> Result<Extent> {
+    pub fn common_extent(&self, other: &Extent, at: SourceLine) -> Result<Extent> {
         self.equate(&self.extent, other, at)
+    }
+
+    /// This array, which must have the length `expected`. If the device has to compare the two, the
+    /// items are copied, and so carry any fault.
+    pub fn with_extent(&self, expected: &Extent, at: SourceLine) -> Result<Self> {
+        let extent = self.equate(expected, &self.extent, at)?;
+        if extent == *expected {
+            return Ok(self.clone());
+        }
+        let columns = self.device.backend().columns(&self.types(), expected.capacity)?;
+        Self { extent, ..self.clone() }.write_to(&columns, at)?;
+        Ok(self.sibling(expected, &columns))
     }
 
     /// This array, which must have `len` items, stored and with a length that the host knows.
     pub fn with_len(&self, len: u32, at: SourceLine) -> Result<Self> {
-        let exact = Extent::exactly(len);
-        let extent = self.equate(&exact, &self.extent, at)?;
-        if extent == exact {
-            return self.collect(at);
+        self.with_extent(&Extent::exactly(len), at)?.collect(at)
+    }
+
+    /// `times` this array's length.
+    pub fn len_times(&self, times: usize, at: SourceLine) -> Result<Extent> {
+        if times == 1 {
+            return Ok(self.extent.clone());
         }
-        let columns = self.device.backend().columns(&self.types(), len)?;
-        Self { extent, ..self.clone() }.write_to(&columns, at)?;
-        Ok(Self::stored(&self.device, exact, &columns))
+        let capacity = (times as u64).saturating_mul(self.extent.capacity.into());
+        self.derived_extent(capacity, &[&self.extent], at, |b| {
+            let (len, times) = (self.extent.emit(b), b.number(times as u32));
+            b.mul(len, times)
+        })
+    }
+
+    /// This array's length and `other` together.
+    pub fn len_plus(&self, other: &Extent, at: SourceLine) -> Result<Extent> {
+        let capacity = u64::from(self.extent.capacity) + u64::from(other.capacity);
+        self.derived_extent(capacity, &[&self.extent, other], at, |b| {
+            let (own, other) = (self.extent.emit(b), other.emit(b));
+            b.add(own, other)
+        })
     }
 
     /// Every `step`th item from `skip`, and at most `take` of them.
-    pub(super) fn view(
-        &self,
-        skip: usize,
-        step: usize,
-        take: usize,
-        at: SourceLine,
-    ) -> Result<Self> {
+    pub fn view(&self, skip: usize, step: usize, take: usize, at: SourceLine) -> Result<Self> {
         let within = |n: usize| n.min(self.extent.capacity as usize) as u32;
         let (skip, step, take) = (within(skip), within(step).max(1), within(take));
         let capacity = (self.extent.capacity - skip).div_ceil(step).min(take);

@@ -3,6 +3,7 @@
 mod create;
 mod filter;
 mod flat;
+mod groups;
 mod grow;
 mod histogram;
 mod interop;
@@ -21,6 +22,7 @@ mod slot;
 mod sort;
 mod statistics;
 mod transfer;
+mod unchecked;
 mod window;
 mod writer;
 
@@ -29,15 +31,20 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 pub(crate) use flat::Flat;
+pub(crate) use groups::Groups;
 pub use interop::{Lent, Placement};
 pub use lazy::Position;
 pub use ops::Operand;
 pub(crate) use ops::arithmetic;
 pub use order::{Side, descending};
+pub(crate) use order::{differ, ordered_words};
 pub use scalar::Scalar;
 pub(crate) use scan::Scan;
 pub use scanner::{Prefix, Scanner};
+pub(crate) use shape::bounds;
 pub use slot::Slot;
+pub(crate) use statistics::widened;
+pub(crate) use unchecked::{Word, store};
 pub use window::Window;
 pub use writer::{Atomic, Writer};
 

@@ -52,7 +52,7 @@ pub(super) fn precedes(b: &mut Builder, first: &[Value], second: &[Value]) -> Va
 }
 
 /// Whether either of two elements comes before the other.
-pub(super) fn differ(b: &mut Builder, first: &[Value], second: &[Value]) -> Value {
+pub(crate) fn differ(b: &mut Builder, first: &[Value], second: &[Value]) -> Value {
     let words = ordered_words(b, first).into_iter().zip(ordered_words(b, second));
     let same: Vec<Value> = words.map(|(x, y)| b.eq(x, y)).collect();
     let all = same.into_iter().reduce(|all, same| b.and(all, same));
@@ -60,7 +60,7 @@ pub(super) fn differ(b: &mut Builder, first: &[Value], second: &[Value]) -> Valu
 }
 
 /// Words, the least significant first, that order as one unsigned number as `values` do together.
-pub(super) fn ordered_words(b: &mut Builder, values: &[Value]) -> Vec<Value> {
+pub(crate) fn ordered_words(b: &mut Builder, values: &[Value]) -> Vec<Value> {
     let (mut words, mut filled) = (Vec::<Value>::new(), 0);
     for &value in values.iter().rev() {
         let (ty, ordered) = (b.type_of(value), ordered(b, value));

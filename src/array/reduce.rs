@@ -1,34 +1,7 @@
 //! Reductions: an array to one element, in one pass, which stays on the device.
 
-use std::panic::Location;
-
-use super::{Array, Flat, Scalar};
-use crate::backend::{Allocate, Builder, Closure, Extent, Fold, Monoid, Primitive, storer};
-use crate::error::SourceLine;
-use crate::ir::Place;
-use crate::trace::{Scope, monoid, trace};
-use crate::{Element, Expr, IntoExpr, Max, Min, Number, Operator, Product, Result, Sum, Type, lit};
-
-impl Flat {
-    /// The total, or what `finish` makes of it, as an array of one item.
-    pub fn reduce(&self, monoid: Monoid, finish: Option<Closure>, at: SourceLine) -> Result<Self> {
-        let types = finish.as_ref().map_or_else(|| monoid.types(), |f| f.function.result_types());
-        let columns = self.device.backend().columns(&types, 1)?;
-        let output = finish.map_or_else(
-            || storer(&columns, 1),
-            |finish| {
-                Builder::effect(|b| {
-                    let (index, total) = (b.index(), b.args(&finish.function.args));
-                    let result = b.inline(&finish, Place::Here, &total);
-                    b.store_all(&columns, index, &result);
-                })
-            },
-        );
-        let fold = Fold { input: self.input(), monoid, output };
-        self.device.run(Primitive::Reduce(self.extent.clone(), fold), at)?;
-        Ok(self.sibling(&Extent::exactly(1), &columns))
-    }
-}
+use super::{Array, Groups, Scalar};
+use crate::{Element, Expr, Float, Number, Operator, Product, Result, Sum, Type};
 
 /// # Reductions
 ///
@@ -47,43 +20,29 @@ impl<T: Element> Array<T> {
     /// ```
     #[track_caller]
     pub fn reduce(&self, operator: impl Operator<T>) -> Result<Scalar<T>> {
-        let at = Location::caller();
-        Ok(Scalar::new(self.flat()?.reduce(monoid(&operator, at)?, None, at)?))
+        Scalar::of(self.whole().reduce(operator))
     }
 
-    /// What `finish` makes of the total, in the same kernel.
-    #[track_caller]
-    pub(super) fn reduce_then<U: Element, R: IntoExpr<U>>(
-        &self,
-        operator: impl Operator<T>,
-        finish: impl FnOnce(T::Expr) -> R,
-    ) -> Result<Scalar<U>> {
-        let at = Location::caller();
-        let finish = trace(
-            at,
-            Scope::Operator,
-            |b| b.args(&T::types()),
-            |total| U::split(finish(T::join(total)).into_expr()),
-        )?;
-        Ok(Scalar::new(self.flat()?.reduce(monoid(&operator, at)?, Some(finish), at)?))
+    fn whole(&self) -> Groups<T> {
+        Groups(self.clone())
     }
 
     /// The number of items for which `test` holds.
     #[track_caller]
     pub fn count(&self, test: impl FnOnce(T::Expr) -> Expr<bool>) -> Result<Scalar<u32>> {
-        self.map(|item| test(item).cast::<u32>()).reduce(Sum)
+        Scalar::of(self.whole().count(test))
     }
 
     /// Whether `test` holds for any item. It is evaluated for all of them.
     #[track_caller]
     pub fn any(&self, test: impl FnOnce(T::Expr) -> Expr<bool>) -> Result<Scalar<bool>> {
-        self.map(test).reduce(crate::operator(false, |a, b| a | b))
+        Scalar::of(self.whole().any(test))
     }
 
     /// Whether `test` holds for every item, as it does if there are none.
     #[track_caller]
     pub fn all(&self, test: impl FnOnce(T::Expr) -> Expr<bool>) -> Result<Scalar<bool>> {
-        self.map(test).reduce(crate::operator(true, |a, b| a & b))
+        Scalar::of(self.whole().all(test))
     }
 
     /// The sum. Floats are added as a tree, so a long sum does not stall, and `f16`s as `f32`s.
@@ -92,7 +51,7 @@ impl<T: Element> Array<T> {
     where
         Sum: Operator<T>,
     {
-        self.accumulate(Sum, Sum)
+        Scalar::of(self.whole().accumulate(Sum, Sum))
     }
 
     /// The product, in order.
@@ -101,22 +60,7 @@ impl<T: Element> Array<T> {
     where
         Product: Operator<T>,
     {
-        self.accumulate(Product, Product)
-    }
-
-    /// Reduces by `operator`, except that `f16`s go by `widened`, and are rounded once.
-    #[track_caller]
-    fn accumulate(
-        &self,
-        operator: impl Operator<T>,
-        widened: impl Operator<f32>,
-    ) -> Result<Scalar<T>> {
-        if T::types() != [Type::F16] {
-            return self.reduce(operator);
-        }
-        let halves = self.flat()?.clone().typed::<half::f16>();
-        let total = halves.map(Expr::cast::<f32>).reduce_then(widened, Expr::cast::<half::f16>)?;
-        Ok(Scalar::new(total.flat))
+        Scalar::of(self.whole().accumulate(Product, Product))
     }
 }
 
@@ -132,39 +76,25 @@ impl<T: Number> Array<T> {
     /// ```
     #[track_caller]
     pub fn min(&self) -> Result<Scalar<Option<T>>> {
-        self.reduce_then(Min, |least| self.len_expr().gt(lit(0)).then_some::<T>(least))
+        Scalar::of(self.whole().min())
     }
 
     /// The greatest item, or `None` if there are none. It is NaN if any is.
     #[track_caller]
     pub fn max(&self) -> Result<Scalar<Option<T>>> {
-        self.reduce_then(Max, |greatest| self.len_expr().gt(lit(0)).then_some::<T>(greatest))
+        Scalar::of(self.whole().max())
     }
 
     /// The index of the first NaN, or else of the first of the least items.
     #[track_caller]
     pub fn argmin(&self) -> Result<Scalar<Option<u32>>> {
-        self.find_best(T::HIGHEST, |a, b| a.lt(b))
+        Scalar::of(self.whole().argmin())
     }
 
     /// The index of the first NaN, or else of the first of the greatest items.
     #[track_caller]
     pub fn argmax(&self) -> Result<Scalar<Option<u32>>> {
-        self.find_best(T::LOWEST, |a, b| a.gt(b))
-    }
-
-    #[track_caller]
-    fn find_best(
-        &self,
-        worst: T,
-        beats: fn(Expr<T>, Expr<T>) -> Expr<bool>,
-    ) -> Result<Scalar<Option<u32>>> {
-        const NONE: u32 = u32::MAX;
-        let best = crate::operator((NONE, worst), move |(i, a), (j, b)| {
-            let is_first_nan = b.ne(b) & a.eq(a);
-            (beats(b, a) | is_first_nan | i.eq(lit(NONE))).select::<(u32, T)>((j, b), (i, a))
-        });
-        self.enumerate().reduce_then(best, |(index, _)| index.ne(lit(NONE)).then_some(index))
+        Scalar::of(self.whole().argmax())
     }
 
     /// The sum of the products of pairs of items.
@@ -172,8 +102,45 @@ impl<T: Number> Array<T> {
     pub fn dot(&self, other: &Self) -> Result<Scalar<T>> {
         if T::TYPE == Type::F16 {
             let products = self.zip(other).map(|(a, b)| a.cast::<f32>() * b.cast::<f32>());
-            return products.reduce_then(Sum, Expr::cast::<T>);
+            return Scalar::of(products.whole().reduce_then(Sum, |sum, _| sum.cast::<T>()));
         }
         (self * other).reduce(Sum)
+    }
+}
+
+/// # Statistics
+///
+/// Each is one pass, and stays on the device. To use one on integers, cast them first.
+impl<T: Float> Array<T> {
+    /// The mean, or `None` if there are no items.
+    #[track_caller]
+    pub fn mean(&self) -> Result<Scalar<Option<T>>> {
+        Scalar::of(self.whole().mean())
+    }
+
+    /// The mean square distance from the mean, or `None` if there are no items. It is never
+    /// negative, and stays accurate when the mean is far larger than the spread.
+    ///
+    /// ```
+    /// # let device = sprag::Device::auto()?;
+    /// let x = device.array(&[10_001.0f32, 10_003.0])?;
+    /// assert_eq!(x.variance()?.read().wait()?, Some(1.0));
+    /// # Ok::<(), sprag::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn variance(&self) -> Result<Scalar<Option<T>>> {
+        Scalar::of(self.whole().variance(0))
+    }
+
+    /// Like [`variance`](Self::variance), over one less than the number of items. It needs two.
+    #[track_caller]
+    pub fn sample_variance(&self) -> Result<Scalar<Option<T>>> {
+        Scalar::of(self.whole().variance(1))
+    }
+
+    /// The Euclidean length. Squares that would overflow or underflow do not.
+    #[track_caller]
+    pub fn norm(&self) -> Result<Scalar<T>> {
+        Scalar::of(self.whole().norm())
     }
 }

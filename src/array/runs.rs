@@ -40,16 +40,16 @@ impl Flat {
         kept.compact(|b| items.starts_run(b), None, at)
     }
 
-    fn run_lengths(&self, at: SourceLine) -> Result<[Self; 2]> {
+    /// The first item of each run, and where the run starts and ends.
+    pub fn runs(&self, at: SourceLine) -> Result<[Self; 3]> {
         let [items, starts] = self.run_starts(true, at)?.unzip(self.types().len());
-        let lengths = Builder::build(|b| {
+        let ends = Builder::build(|b| {
             let (index, is_last, len) = (b.index(), starts.is_last(b), self.extent.emit(b));
             let next = starts.next_index(b, index);
-            let (start, next_start) = (starts.emit(b)[0], starts.emit_at(b, next)[0]);
-            let end = b.select(is_last, len, next_start);
-            vec![b.sub(end, start)]
+            let next_start = starts.emit_at(b, next)[0];
+            vec![b.select(is_last, len, next_start)]
         });
-        Ok([items, starts.with_items(lengths, at)?])
+        Ok([items, starts.clone(), starts.with_items(ends, at)?])
     }
 
     /// The first of each run of these keys, and the total of its `values`.
@@ -112,8 +112,8 @@ impl<T: Element> Array<T> {
     /// ```
     #[track_caller]
     pub fn run_length_encode(&self) -> Result<(Self, Array<u32>)> {
-        let [items, lengths] = self.flat()?.run_lengths(Location::caller())?;
-        Ok((items.typed(), lengths.typed()))
+        let [items, starts, ends] = self.flat()?.runs(Location::caller())?;
+        Ok((items.typed(), ends.typed::<u32>() - starts.typed()))
     }
 
     /// The first of each run of these keys, and the run's `values` combined in order, in one scan.

@@ -20,6 +20,11 @@ impl<T: Element> Scalar<T> {
         Self { flat, element: PhantomData }
     }
 
+    /// The one item of an array that has been computed.
+    pub(super) fn of(array: Result<Array<T>>) -> Result<Self> {
+        array?.flat.map(Self::new)
+    }
+
     /// The value, inside a closure.
     pub fn get(&self) -> T::Expr {
         T::join(&mut with(&[], |trace, _| {

@@ -9,7 +9,40 @@ use crate::error::SourceLine;
 use crate::ir::Value;
 use crate::{Device, Element, Error, Number, Result};
 
+/// The start of a range, and the end that it stops short of.
+pub(crate) fn bounds(range: &impl RangeBounds<usize>) -> (usize, Option<usize>) {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => Some(end.saturating_add(1)),
+        Bound::Excluded(&end) => Some(end),
+        Bound::Unbounded => None,
+    };
+    (start, end)
+}
+
 impl Flat {
+    /// The items in a range, which must be inside the array.
+    pub fn slice(&self, start: usize, end: Option<usize>, at: SourceLine) -> Result<Self> {
+        match end {
+            Some(limit) if start > limit => {
+                Err(Error::RangeOutOfBounds { bound: start, limit, item: None, at })
+            }
+            Some(end) => self.reaching(end, at)?.view(start, 1, end - start, at),
+            None => self.reaching(start, at)?.view(start, 1, usize::MAX, at),
+        }
+    }
+
+    pub fn step_by(&self, step: usize, at: SourceLine) -> Result<Self> {
+        if step == 0 {
+            return Error::invalid("found a step of 0, expected at least 1", at);
+        }
+        self.view(0, step, usize::MAX, at)
+    }
+
     /// The index that is as far from the end as the kernel's own is from the start.
     pub(super) fn mirrored_index(&self, b: &mut Builder) -> Value {
         let (index, len) = (b.index(), self.extent.emit(b));
@@ -24,12 +57,7 @@ impl Flat {
         at: SourceLine,
         source: impl FnOnce(&mut Builder, Value, Value) -> Value,
     ) -> Result<Self> {
-        let capacity = (times as u64).saturating_mul(self.extent.capacity.into());
-        let extent = self.derived_extent(capacity, &[&self.extent], at, |b| {
-            let (len, times) = (self.extent.emit(b), b.number(times as u32));
-            b.mul(len, times)
-        })?;
-        Self::tabulate(&self.device, extent, at, |b| {
+        Self::tabulate(&self.device, self.len_times(times, at)?, at, |b| {
             let (index, times) = (b.index(), b.number(times as u32));
             let index = source(b, index, times);
             self.emit_at(b, index)
@@ -51,24 +79,8 @@ impl<T: Element> Array<T> {
     /// ```
     #[track_caller]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
-        let at = Location::caller();
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&start) => start.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&end) => Some(end.saturating_add(1)),
-            Bound::Excluded(&end) => Some(end),
-            Bound::Unbounded => None,
-        };
-        self.derive(|flat| match end {
-            Some(limit) if start > limit => {
-                Err(Error::RangeOutOfBounds { bound: start, limit, item: None, at })
-            }
-            Some(end) => flat.reaching(end, at)?.view(start, 1, end - start, at),
-            None => flat.reaching(start, at)?.view(start, 1, usize::MAX, at),
-        })
+        let ((start, end), at) = (bounds(&range), Location::caller());
+        self.derive(|flat| flat.slice(start, end, at))
     }
 
     /// All but the first `count` items, or none if there are fewer.
@@ -86,11 +98,8 @@ impl<T: Element> Array<T> {
     /// Every `step`th item from the first. A step of zero is an error.
     #[track_caller]
     pub fn step_by(&self, step: usize) -> Self {
-        if step == 0 {
-            let problem = "found a step of 0, expected at least 1".into();
-            return Self::new(Err(Error::InvalidArgument { problem, at: Location::caller() }));
-        }
-        self.view(0, step, usize::MAX)
+        let at = Location::caller();
+        self.derive(|flat| flat.step_by(step, at))
     }
 
     #[track_caller]

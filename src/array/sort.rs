@@ -47,24 +47,24 @@ impl Flat {
     }
 
     /// The function of an item that is its first `count` components, or their reverse.
-    fn leading(&self, count: usize, is_descending: bool) -> Closure {
+    pub fn leading(&self, count: usize, is_descending: bool) -> Closure {
         Builder::build(|b| {
             let key = &b.args(&self.types())[..count];
             if is_descending { reversed(b, key) } else { key.to_vec() }
         })
     }
 
-    pub(super) fn indices(&self, at: SourceLine) -> Result<Self> {
+    pub fn indices(&self, at: SourceLine) -> Result<Self> {
         self.with_items(Builder::build(|b| vec![b.index()]), at)
     }
 
     /// Whether an item is small enough to move in every pass.
-    fn is_light(&self) -> bool {
+    pub fn is_light(&self) -> bool {
         self.types().iter().map(|ty| ty.size()).sum::<usize>() <= CARRIED_BYTES
     }
 
     /// These keys in order, and `values` in the same order.
-    fn sort_pairs(&self, values: &Self, at: SourceLine) -> Result<[Self; 2]> {
+    pub fn sort_pairs(&self, values: &Self, at: SourceLine) -> Result<[Self; 2]> {
         let (count, pairs) = (self.types().len(), self.zip(values, at)?);
         if values.is_light() {
             return Ok(pairs.sort_by(&pairs.leading(count, false), at)?.unzip(count));

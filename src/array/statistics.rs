@@ -1,6 +1,7 @@
 //! The reductions of floats that a plain sum would get wrong. `f16`s are worked on as `f32`s.
 
-use super::{Array, Scalar};
+use super::groups::Span;
+use super::{Array, Groups};
 use crate::{Expr, Float, Result, Sum, Type, lit, operator};
 
 /// Calls a method with the type to work in.
@@ -10,60 +11,42 @@ macro_rules! widened {
     };
 }
 
-/// # Statistics
-///
-/// Each is one pass, and stays on the device. To use one on integers, cast them first.
-impl<T: Float> Array<T> {
-    /// The mean, or `None` if there are no items.
+pub(crate) use widened;
+
+impl<T: Float> Groups<T> {
     #[track_caller]
-    pub fn mean(&self) -> Result<Scalar<Option<T>>> {
+    pub fn mean(&self) -> Result<Array<Option<T>>> {
         widened!(self.mean_as())
     }
 
-    /// The mean square distance from the mean, or `None` if there are no items. It is never
-    /// negative, and stays accurate when the mean is far larger than the spread.
-    ///
-    /// ```
-    /// # let device = sprag::Device::auto()?;
-    /// let x = device.array(&[10_001.0f32, 10_003.0])?;
-    /// assert_eq!(x.variance()?.read().wait()?, Some(1.0));
-    /// # Ok::<(), sprag::Error>(())
-    /// ```
     #[track_caller]
-    pub fn variance(&self) -> Result<Scalar<Option<T>>> {
-        widened!(self.variance_as(0))
+    pub fn variance(&self, lost_freedom: u32) -> Result<Array<Option<T>>> {
+        widened!(self.variance_as(lost_freedom))
     }
 
-    /// Like [`variance`](Self::variance), over one less than the number of items. It needs two.
     #[track_caller]
-    pub fn sample_variance(&self) -> Result<Scalar<Option<T>>> {
-        widened!(self.variance_as(1))
-    }
-
-    /// The Euclidean length. Squares that would overflow or underflow do not.
-    #[track_caller]
-    pub fn norm(&self) -> Result<Scalar<T>> {
+    pub fn norm(&self) -> Result<Array<T>> {
         widened!(self.norm_as())
     }
 
     /// Large items are scaled down in a sum of their own, which no number of them can overflow.
     #[track_caller]
-    fn mean_as<W: Float>(&self) -> Result<Scalar<Option<T>>> {
+    fn mean_as<W: Float>(&self) -> Result<Array<Option<T>>> {
         let [large, scale] =
             [2f64.powi(64), 2f64.powi(40)].map(|power| move || lit(W::from_f64(power)));
         let parts = self.map(|item| {
             let (item, zero) = (item.cast::<W>(), lit(W::ZERO));
             item.abs().lt(large()).select::<[W; 2]>([item, zero], [zero, item / scale()])
         });
-        parts.reduce_then(Sum, |[plain, scaled]| {
-            let (len, count) = (self.len_expr(), self.len_expr().cast::<W>());
+        parts.reduce_then(Sum, |[plain, scaled], Span { len, .. }| {
+            let count = len.cast::<W>();
             len.gt(lit(0)).then_some((plain / count + scaled / count * scale()).cast::<T>())
         })
     }
 
     /// Merges counts, means and sums of squared distances (Chan, Golub and LeVeque, 1979).
     #[track_caller]
-    fn variance_as<W: Float>(&self, lost_freedom: u32) -> Result<Scalar<Option<T>>> {
+    fn variance_as<W: Float>(&self, lost_freedom: u32) -> Result<Array<Option<T>>> {
         type Moments<W> = (u32, W, W);
         let merge = operator((0u32, W::ZERO, W::ZERO), |a, b| {
             let ((m, mean_a, squares_a), (n, mean_b, squares_b)) = (a, b);
@@ -74,12 +57,12 @@ impl<T: Float> Array<T> {
         });
         // Distances from one of the items lose none of the digits that a large mean would.
         let singles = self.map(|item| {
-            let distance = item.cast::<W>() - self.item(lit(0)).cast::<W>();
+            let distance = item.cast::<W>() - self.first().cast::<W>();
             // An item's distance from its own mean is zero only if the item is finite.
             let finite = distance.abs().lt(lit(W::HIGHEST));
             (lit(1u32), distance, finite.select::<W>(lit(W::ZERO), lit(W::from_f64(f64::NAN))))
         });
-        singles.reduce_then(merge, |(count, _, squares)| {
+        singles.reduce_then(merge, |(count, _, squares), _| {
             let variance = squares / (count - lost_freedom).cast::<W>();
             count.gt(lost_freedom).then_some(variance.cast::<T>())
         })
@@ -87,7 +70,7 @@ impl<T: Float> Array<T> {
 
     /// Small, middling and large items have a sum each, at a scale that suits them (Blue, 1978).
     #[track_caller]
-    fn norm_as<W: Float>(&self) -> Result<Scalar<T>> {
+    fn norm_as<W: Float>(&self) -> Result<Array<T>> {
         // Middling squares are normal, and 2^31 of any kind have a finite sum.
         let (edge, scale) = if W::TYPE == Type::F32 { (44, 84) } else { (480, 560) };
         let power = |exponent: i32| lit(W::from_f64(2f64.powi(exponent)));
@@ -100,7 +83,7 @@ impl<T: Float> Array<T> {
             [is_small, !(is_small | is_large), is_large]
                 .map(|is_own| is_own.select::<W>(scaled * scaled, lit(W::ZERO)))
         });
-        squares.reduce_then(Sum, |sums: [Expr<W>; 3]| {
+        squares.reduce_then(Sum, |sums: [Expr<W>; 3], _| {
             let [small, middling, large] = sums.map(Expr::sqrt);
             let norm = (small * power(-scale)).hypot(middling).hypot(large * power(scale));
             middling.is_nan().select::<W>(middling, norm).cast::<T>()

@@ -38,7 +38,7 @@ impl<T: Element> Array<T> {
         T::join(&mut with(&index.handles(), |trace, index| {
             let flat = self.flat()?;
             let holds = trace.guard(index[0], &flat.extent, at);
-            Ok(flat.emit_if(&mut trace.builder, holds, index[0]))
+            Ok(flat.emit_if(&mut trace.builder, holds, index[0], None))
         }))
     }
 
@@ -86,7 +86,7 @@ impl<T: Element> Window<'_, T> {
             let (item, b) = (trace.item(), &mut trace.builder);
             let (holds, index) =
                 (site.holds(b, item, values[1], values[2]), b.add(values[0], values[1]));
-            Ok(self.array.flat()?.emit_if(b, Some(holds), index))
+            Ok(self.array.flat()?.emit_if(b, Some(holds), index, None))
         }))
     }
 

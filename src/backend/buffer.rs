@@ -214,7 +214,8 @@ impl Column {
         Self { epoch, taken_in: Some(plan::current_scope()), ..self }
     }
 
-    pub(super) fn is_stale(&self) -> bool {
+    /// Whether its values are gone, or are those of a plan that this thread is not recording.
+    pub fn is_stale(&self) -> bool {
         let recording = self.buffer.recording.load(Ordering::Relaxed);
         self.epoch.is_some_and(|epoch| epoch != self.buffer.epoch.load(Ordering::Relaxed))
             || (recording != 0 && recording != plan::current_recording())

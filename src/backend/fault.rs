@@ -27,6 +27,12 @@ pub(crate) enum FaultKind {
     Range,
     /// What was found, the turns of a loop, must be below the limit.
     Turns,
+    /// What was found, the length of the row that is the item, must equal the limit.
+    Row,
+    /// What was found, a number of items, must be no more than the limit.
+    Capacity,
+    /// What was found, the value before the item's, must be no more than the limit, its own.
+    Order,
 }
 
 /// A check in the user's program.
@@ -47,8 +53,8 @@ impl Site {
     pub fn holds(self, b: &mut Builder, item: Value, found: Value, limit: Value) -> Value {
         let comparison = match self.0 {
             FaultKind::Index | FaultKind::Turns => Builtin::Lt,
-            FaultKind::Range => Builtin::Le,
-            FaultKind::Length => Builtin::Eq,
+            FaultKind::Range | FaultKind::Capacity | FaultKind::Order => Builtin::Le,
+            FaultKind::Length | FaultKind::Row => Builtin::Eq,
         };
         let holds = b.apply(comparison, &[found, limit]);
         let site = b.number(SITES.lock().insert_full(self).0 as u32);
@@ -81,6 +87,15 @@ impl From<Fault> for Error {
                 Self::RangeOutOfBounds { bound: found, limit, item, at }
             }
             Some(&Site(FaultKind::Turns, at)) => Self::EndlessLoop { turns: limit, item, at },
+            Some(&Site(FaultKind::Row, at)) => {
+                Self::RowMismatch { row: fault.item as usize, expected: limit, found, at }
+            }
+            Some(&Site(FaultKind::Capacity, at)) => {
+                Self::CapacityExceeded { needed: found, capacity: limit, row: item, at }
+            }
+            Some(&Site(FaultKind::Order, at)) => {
+                Self::NotSorted { item: fault.item as usize, found: limit, previous: found, at }
+            }
             None if fault.site == LOOPS_CUT => Self::Limit {
                 limit: "turns of one thread's loops, which this Mesa driver caps",
                 needed: u64::from(fault.limit) + 1,

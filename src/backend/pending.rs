@@ -38,6 +38,15 @@ impl<T: Send + 'static> Pending<T> {
         start().unwrap_or_else(|error| Self::ready(Err(error)))
     }
 
+    /// What `next` makes of the answer, on the thread that asks for it.
+    pub(crate) fn and_then<U: Send + 'static>(
+        self,
+        next: impl FnOnce(T) -> Result<U> + Send + 'static,
+    ) -> Pending<U> {
+        let answer = self.answer.into_inner();
+        Pending::after(self.submission, async { next(answer.await?) })
+    }
+
     /// Blocks until the answer is there.
     ///
     /// # Errors

@@ -12,8 +12,10 @@ use super::{Builtin, Closure, Function, Inst, Op, Operands, Param, Type, Typed, 
 pub(crate) enum Place {
     /// At the item, and in the row, of the function being built.
     Here,
-    /// At another index.
+    /// At another index, in the same row.
     Index(Value),
+    /// At another index, in another row.
+    InRow(Value, Value),
 }
 
 /// A function under construction, over columns of type `C`.
@@ -99,7 +101,7 @@ impl<C: Typed> Builder<C> {
     }
 
     fn known(&mut self, op: Op) -> &mut FxHashMap<Inst, Value> {
-        if matches!(op, Op::Load(_)) { &mut self.loads } else { &mut self.pure }
+        if matches!(op, Op::Load(_) | Op::Rank(_)) { &mut self.loads } else { &mut self.pure }
     }
 
     pub fn index(&mut self) -> Value {
@@ -156,6 +158,9 @@ impl<C: Typed> Builder<C> {
     /// On a type that is narrower than its lane, a builtin has the lane's answer, wrapped or
     /// rounded. A shift then uses only as much of its count as the narrow type needs.
     pub fn apply(&mut self, builtin: Builtin, operands: &[Value]) -> Value {
+        if let Some(simpler) = self.simplified(builtin, operands) {
+            return simpler;
+        }
         let ty = self.type_of(operands[0]);
         let result = builtin.signature().result(ty);
         if ty == ty.lane() || builtin.stays_in_range() {
@@ -167,6 +172,22 @@ impl<C: Typed> Builder<C> {
         }
         let wide = self.apply(builtin, &wide);
         self.cast(wide, result)
+    }
+
+    /// Cheaper arithmetic on an index and a constant. An index that stays itself can be a stream.
+    fn simplified(&mut self, builtin: Builtin, operands: &[Value]) -> Option<Value> {
+        let &[a, b] = operands else { return None };
+        let &Inst { op: Op::Const(bits), ty: Some(Type::U32), .. } = self.function.inst(b) else {
+            return None;
+        };
+        let shift = bits.is_power_of_two().then(|| bits.ilog2().into());
+        match (builtin, bits, shift) {
+            (Builtin::Add, 0, _) | (Builtin::Mul | Builtin::Div, 1, _) => Some(a),
+            (Builtin::Rem, 1, _) => Some(self.word(0)),
+            (Builtin::Div, _, Some(shift)) => Some(self.apply_const(Builtin::Shr, a, shift)),
+            (Builtin::Rem, _, Some(_)) => Some(self.apply_const(Builtin::And, a, bits - 1)),
+            _ => None,
+        }
     }
 
     /// Applies a builtin to `a` and a constant of its type.
@@ -227,6 +248,12 @@ impl<C: Typed> Builder<C> {
         self.push(Op::Load(slot), Some(column.ty()), &[index])
     }
 
+    /// See [`Op::Rank`].
+    pub fn rank(&mut self, column: &C, operands: &[Value]) -> Value {
+        let slot = self.column_slot(column);
+        self.push(Op::Rank(slot), Some(Type::U32), operands)
+    }
+
     pub fn store(&mut self, column: &C, index: Value, value: Value) {
         let slot = self.column_slot(column);
         self.push(Op::Store(slot), None, &[index, value]);
@@ -278,7 +305,8 @@ impl<C: Typed> Builder<C> {
         let mut values: Vec<Value> = Vec::with_capacity(closure.function.insts.len());
         for inst in &closure.function.insts {
             values.push(match (inst.op, place) {
-                (Op::Index, Place::Index(value)) => value,
+                (Op::Index, Place::Index(index) | Place::InRow(index, _)) => index,
+                (Op::Row, Place::InRow(_, row)) => row,
                 (Op::Arg(k), _) => args[k],
                 _ => self.copy(closure, inst, &rename(&inst.operands, &values)),
             });

@@ -70,6 +70,9 @@ pub(crate) enum Op {
     Bitcast,
     /// `[index]` of a column.
     Load(usize),
+    /// `[index, start, end]`: how many of a `u32` column's values from `start` up to `end` a stable
+    /// sort puts before the one at `index`. It takes time in proportion to that stretch.
+    Rank(usize),
     /// `[index, value]` into a column.
     Store(usize),
     /// `[index, value]`, and then the expected value of a comparison: updates a column in one
@@ -123,7 +126,10 @@ impl Op {
 
     fn column_mut(&mut self) -> Option<&mut usize> {
         match self {
-            Self::Load(column) | Self::Store(column) | Self::Atomic(column, _) => Some(column),
+            Self::Load(column)
+            | Self::Rank(column)
+            | Self::Store(column)
+            | Self::Atomic(column, _) => Some(column),
             _ => None,
         }
     }
@@ -208,7 +214,7 @@ impl Function {
             depth += inst.op.nesting();
             let column = inst.op.column()?;
             let qualifies = depth == 0
-                && !matches!(inst.op, Op::Atomic(..))
+                && matches!(inst.op, Op::Load(_) | Op::Store(_))
                 && self.inst(inst.operands[0]).op == Op::Index;
             is_ordered[column] &=
                 (qualifies || !self.columns[column].written) && !is_stored[column];

@@ -1,200 +1,155 @@
-//! Ragged arrays: a flat array of items, and the offsets that divide it into rows.
+//! Ragged arrays: thin typed wrappers on the untyped [`Lists`], which is a flat array of scalars and
+//! the [`Rows`](rows::Rows) that divide it.
 
+mod align;
+mod combine;
+mod concat;
+mod create;
+mod divide;
+mod features;
+mod filter;
+mod grow;
+mod host;
+mod lazy;
+mod lists;
+mod nest;
 mod offsets;
+mod ops;
+mod pad;
+mod padpack;
+mod print;
+mod reduce;
 mod rows;
+mod scan;
+mod select;
+mod selection;
+mod shape;
+mod sizing;
+mod softmax;
+mod sort;
+mod windows;
 
 use std::fmt;
 use std::panic::Location;
-use std::sync::Arc;
 
-use half::f16;
+use parking_lot::Mutex;
 
-use self::offsets::Offsets;
-use crate::array::{Flat, arithmetic};
-use crate::trace::monoid;
-use crate::{
-    Array, Device, Element, Expr, IntoExpr, Number, Operand, Operator, Pending, Result, Scalar,
-};
+pub use create::Chunks;
+pub use host::{HostRagged, NestedVec};
+pub use lists::ItemPosition;
+pub use ops::PerRow;
+pub use padpack::Packing;
+pub use scan::RowScanner;
+pub use selection::Selection;
+pub use sizing::Unsized;
+pub use windows::RowWindows;
 
-/// Rows of any lengths, on a device. Like an [`Array`], it is immutable, lazy and cheap to clone.
+use self::grow::Growing;
+use self::lists::Lists;
+use crate::error::SourceLine;
+use crate::{Array, Element, Result};
+
+/// Rows of any number of items, each of a fixed number of features, on a device.
 ///
-/// Work is divided by items and rows together, so speed depends little on the mix of lengths.
+/// Like an [`Array`], it is lazy and cheap to clone, and no change to it shows in a clone. Work is
+/// divided by items and rows together, so speed depends little on the mix of lengths. The
+/// [manual](crate::manual::ragged) lists every operation with its cost.
 ///
 /// ```
-/// use sprag::{Max, Ragged, Sum};
+/// use sprag::Ragged;
 /// # let device = sprag::Device::auto()?;
-/// let scores = Ragged::from_rows(&device, &[vec![1.0f32, 1.0], vec![], vec![5.0]])?;
-/// let e = scores.zip_rows(&scores.reduce_rows(Max)?).map(|(s, peak)| (s - peak).exp());
-/// let softmax = e.zip_rows(&e.reduce_rows(Sum)?).map(|(e, total)| e / total);
-/// assert_eq!(softmax.read().wait()?, [vec![0.5, 0.5], vec![], vec![1.0]]);
+/// let mut points = Ragged::new(&device, 2)?; // each item is an x and a y
+/// points.push(&[1.0f32, 10.0, 3.0, 20.0])?;
+/// points.push_empty()?;
+/// points.push(&[5.0, 5.0])?;
+/// let centres = points.mean_rows()?.map(|mean| mean.unwrap_or(0.0));
+/// let centred = &points - centres.per_row();
+/// assert_eq!(centred.read().wait()?, [vec![-1.0, -5.0, 1.0, 5.0], vec![], vec![0.0, 0.0]]);
 /// # Ok::<(), sprag::Error>(())
 /// ```
-#[derive(Clone)]
 #[must_use = "an array does nothing until a result is asked for"]
 pub struct Ragged<T> {
-    /// These know their segments, and may depend on their row.
-    items: Array<T>,
-    rows: u32,
-    /// The host's copy of the offsets, if they came from there.
-    offsets: Option<Arc<Offsets>>,
+    /// Whatever first needs the rows that have been pushed sends them to the device.
+    state: Result<Mutex<Growing<T>>>,
 }
 
 impl<T: Element> Ragged<T> {
-    /// Copies rows to a device.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Device::array`].
+    fn of(lists: Result<Lists>) -> Self {
+        Self { state: lists.map(|lists| Mutex::new(Growing::new(lists))) }
+    }
+
+    fn state(&self) -> Result<&Mutex<Growing<T>>> {
+        self.state.as_ref().map_err(Clone::clone)
+    }
+
+    /// What `work` makes of the untyped array and of the user's line.
     #[track_caller]
-    pub fn from_rows(device: &Device, rows: &[impl AsRef<[T]>]) -> Result<Self> {
-        let offsets = Offsets::from_lengths(rows.iter().map(|row| row.as_ref().len() as u64))?;
-        let items: Vec<T> = rows.iter().flat_map(AsRef::as_ref).copied().collect();
-        Self::divide(&device.array(&items)?, offsets)
+    fn with<R>(&self, work: impl FnOnce(&Lists, SourceLine) -> Result<R>) -> Result<R> {
+        work(&self.lists()?, Location::caller())
     }
 
-    /// Divides `items` into rows of these lengths, without a copy.
-    ///
-    /// # Errors
-    ///
-    /// [`LengthMismatch`](crate::Error::LengthMismatch) unless the lengths add up to the number of
-    /// items, and [`Limit`](crate::Error::Limit) if they add up to more than an array can hold.
+    /// The untyped array, or the error that this one carries.
     #[track_caller]
-    pub fn from_lengths(items: &Array<T>, lengths: &[u32]) -> Result<Self> {
-        Self::divide(items, Offsets::from_lengths(lengths.iter().map(|&length| length.into()))?)
+    fn lists(&self) -> Result<Lists> {
+        self.state()?.lock().whole(Location::caller())
     }
 
-    /// Makes row `r` the items from `offsets[r]` up to `offsets[r + 1]`, without a copy. Any items
-    /// before the first offset or after the last are left out.
-    ///
-    /// # Errors
-    ///
-    /// [`InvalidArgument`](crate::Error::InvalidArgument) if there are no offsets or one falls, and
-    /// [`LengthMismatch`](crate::Error::LengthMismatch) if they go past the items.
+    /// Another array from this one, which carries any error.
     #[track_caller]
-    pub fn from_offsets(items: &Array<T>, offsets: &[u32]) -> Result<Self> {
-        let (first, offsets) = Offsets::from_any(offsets, Location::caller())?;
-        let end = first + offsets.items();
-        let reached =
-            Array::<T>::new(items.take(end as usize).flat()?.with_len(end, Location::caller()));
-        Self::divide(&reached.skip(first as usize), offsets)
-    }
-
-    /// Like [`from_offsets`](Self::from_offsets), with offsets on the device, such as a
-    /// [`Slot`](crate::Slot)'s. They are checked there, and only they are copied.
-    ///
-    /// # Errors
-    ///
-    /// [`InvalidArgument`](crate::Error::InvalidArgument) if there are no offsets, or only the device
-    /// knows how many. One that falls or goes past the items is a
-    /// [`RangeOutOfBounds`](crate::Error::RangeOutOfBounds) when a result is read.
-    #[track_caller]
-    pub fn from_offset_array(items: &Array<T>, offsets: &Array<u32>) -> Result<Self> {
-        let offsets = offsets.flat()?;
-        let items = items.flat()?.divide(offsets, Location::caller())?;
-        Ok(Self { items: items.typed(), rows: offsets.extent.capacity - 1, offsets: None })
-    }
-
-    #[track_caller]
-    fn divide(items: &Array<T>, offsets: Offsets) -> Result<Self> {
-        let flat = items.flat()?.with_len(offsets.items(), Location::caller())?;
-        let segments = Some(offsets.upload(&flat.device)?);
-        let items = Flat { segments, ..flat }.typed();
-        Ok(Self { items, rows: offsets.rows(), offsets: Some(Arc::new(offsets)) })
-    }
-
-    fn with_items<U>(&self, items: Array<U>) -> Ragged<U> {
-        Ragged { items, rows: self.rows, offsets: self.offsets.clone() }
-    }
-
-    /// The number of rows.
-    pub fn row_count(&self) -> usize {
-        self.rows as usize
-    }
-
-    /// All the items as a flat array. If they depend on their rows, this computes them.
-    #[track_caller]
-    pub fn flatten(&self) -> Array<T> {
-        let at = Location::caller();
-        let flat = self
-            .items
-            .flat()
-            .and_then(|flat| if flat.needs_rows() { flat.collect(at) } else { Ok(flat.clone()) });
-        Array::new(flat.map(|flat| Flat { segments: None, ..flat }))
-    }
-
-    /// `function` of each item, in the same rows.
-    #[track_caller]
-    pub fn map<U: Element, R: IntoExpr<U>>(
+    fn derive<U: Element>(
         &self,
-        function: impl FnOnce(T::Expr) -> R,
+        derive: impl FnOnce(&Lists, SourceLine) -> Result<Lists>,
     ) -> Ragged<U> {
-        self.with_items(self.items.map(function))
+        Ragged::of(self.with(derive))
     }
 
-    /// Pairs of items. Rows that differ are a [`RowMismatch`](crate::Error::RowMismatch), or if only
-    /// the device has their offsets, a [`LengthMismatch`](crate::Error::LengthMismatch).
+    /// Another array from this one, or the error.
     #[track_caller]
-    pub fn zip<U: Element>(&self, other: &Ragged<U>) -> Ragged<(T, U)> {
-        let at = Location::caller();
-        let items = match (&self.offsets, &other.offsets) {
-            (Some(own), Some(offsets)) => {
-                own.require_same(offsets, at).and_then(|()| self.items.flat().cloned())
-            }
-            _ => self.items.flat().and_then(|flat| flat.with_rows_of(other.items.flat()?, at)),
-        };
-        self.with_items(Array::<T>::new(items).zip(&other.items))
-    }
-
-    /// Pairs each item with its row's value, of which there must be one for each row.
-    #[track_caller]
-    pub fn zip_rows<U: Element>(&self, values: &Array<U>) -> Ragged<(T, U)> {
-        let at = Location::caller();
-        self.with_items(Array::new(
-            self.items.flat().and_then(|flat| flat.zip_rows(values.flat()?, at)),
-        ))
-    }
-
-    /// Combines the items of each row in order, in one pass. An empty row gives the identity.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Array::reduce`].
-    #[track_caller]
-    pub fn reduce_rows(&self, operator: impl Operator<T>) -> Result<Array<T>> {
-        let at = Location::caller();
-        Ok(Array::new(Ok(self.items.flat()?.reduce_rows(monoid(&operator, at)?, at)?)))
+    fn compute<U: Element>(
+        &self,
+        compute: impl FnOnce(&Lists, SourceLine) -> Result<Lists>,
+    ) -> Result<Ragged<U>> {
+        self.with(compute).map(Lists::typed)
     }
 
     /// Computes and stores the items, in one pass.
     ///
     /// # Errors
     ///
-    /// As for [`Array::collect`].
+    /// As for [`Array::collect`]. Every operation that returns a `Result` can fail in those ways.
     #[track_caller]
     pub fn collect(&self) -> Result<Self> {
-        Ok(self.with_items(self.items.collect()?))
+        self.compute(|lists, at| Ok(lists.with_scalars(lists.flat().keep(at)?)))
     }
 
-    /// Brings the rows to the host, computing them first if they are lazy.
+    /// The scalars of all the rows as a flat array, item after item.
     #[track_caller]
-    pub fn read(&self) -> Pending<Vec<Vec<T>>> {
-        let at = Location::caller();
-        let decode = |parts: &[&[u8]]| {
-            let (offsets, items) =
-                (bytemuck::cast_slice::<u8, u32>(parts[0]), T::decode(&parts[1..]));
-            offsets
-                .windows(2)
-                .map(|ends| items[ends[0] as usize..ends[1] as usize].to_vec())
-                .collect()
-        };
-        Pending::try_start(|| self.items.flat()?.read_rows(at, decode))
+    pub fn flatten(&self) -> Array<T> {
+        Array::new(self.with(|lists, at| match lists.scalars.needs_rows() {
+            true => Ok(lists.collect(at)?.scalars),
+            false => Ok(lists.scalars.clone()),
+        }))
     }
 }
 
-arithmetic!(Ragged);
+impl Lists {
+    fn typed<T: Element>(self) -> Ragged<T> {
+        Ragged::of(Ok(self))
+    }
+}
 
-impl<T> fmt::Debug for Ragged<T> {
+impl<T: Element> Clone for Ragged<T> {
+    #[track_caller]
+    fn clone(&self) -> Self {
+        Self::of(self.lists())
+    }
+}
+
+impl<T: Element> fmt::Debug for Ragged<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Ragged {{ rows: {}, items: {:?} }}", self.rows, self.items)
+        match &self.state {
+            Ok(state) => write!(f, "Ragged[{}]", state.lock().describe()),
+            Err(error) => write!(f, "Ragged[{error}]"),
+        }
     }
 }

@@ -2,22 +2,41 @@
 
 use std::ops::Range;
 
-use crate::backend::{Extent, Segments};
+use crate::backend::Extent;
 use crate::error::SourceLine;
-use crate::{Device, Error, Result, Type};
+use crate::{Error, Result};
 
 /// Offsets that start at zero and never fall, for no more rows or items than an array can hold.
-pub(super) struct Offsets(Vec<u32>);
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Offsets(Vec<u32>);
+
+impl Default for Offsets {
+    fn default() -> Self {
+        Self(vec![0])
+    }
+}
 
 impl Offsets {
-    pub fn from_lengths(lengths: impl ExactSizeIterator<Item = u64> + Clone) -> Result<Self> {
-        Extent::try_new(lengths.len() as u64 + 1)?;
-        Extent::try_new(lengths.clone().fold(0, u64::saturating_add))?;
-        let ends = lengths.scan(0, |end, length| {
-            *end += length as u32;
-            Some(*end)
-        });
-        Ok(Self([0].into_iter().chain(ends).collect()))
+    pub fn from_lengths(lengths: impl ExactSizeIterator<Item = usize> + Clone) -> Result<Self> {
+        Extent::try_new((lengths.len() as u64).saturating_add(1))?;
+        Extent::try_new(lengths.clone().fold(0, |sum: u64, len| sum.saturating_add(len as u64)))?;
+        let mut offsets = Self::default();
+        offsets.extend(lengths);
+        Ok(offsets)
+    }
+
+    /// The offsets of rows that a device has found to end here.
+    pub fn from_ends(ends: &[u32]) -> Self {
+        Self([&[0], ends].concat())
+    }
+
+    /// Adds rows that are known to fit.
+    pub fn extend(&mut self, lengths: impl Iterator<Item = usize>) {
+        let mut end = self.items();
+        self.0.extend(lengths.map(|len| {
+            end += len as u32;
+            end
+        }));
     }
 
     /// The first of `offsets`, and all of them counted from it.
@@ -33,7 +52,7 @@ impl Offsets {
                 offsets[row + 1]
             ));
         }
-        let lengths = offsets.windows(2).map(|pair| u64::from(pair[1] - pair[0]));
+        let lengths = offsets.windows(2).map(|pair| (pair[1] - pair[0]) as usize);
         Extent::try_new(offsets[offsets.len() - 1].into())?;
         Ok((first, Self::from_lengths(lengths)?))
     }
@@ -46,26 +65,36 @@ impl Offsets {
         self.0[self.0.len() - 1]
     }
 
-    fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
-        self.0.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
+    pub fn as_slice(&self) -> &[u32] {
+        &self.0
     }
 
-    pub fn require_same(&self, other: &Self, at: SourceLine) -> Result<()> {
-        if std::ptr::eq(self, other) {
-            return Ok(());
-        }
-        Error::check_length(self.rows() as usize, other.rows() as usize, at)?;
-        let mut rows = self.ranges().zip(other.ranges()).enumerate();
-        match rows.find(|(_, (own, other))| own != other) {
-            Some((row, (own, other))) => {
-                Err(Error::RowMismatch { row, expected: own.len(), found: other.len(), at })
-            }
+    pub fn range(&self, row: usize) -> Range<usize> {
+        self.0[row] as usize..self.0[row + 1] as usize
+    }
+
+    pub fn lengths(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.0.windows(2).map(|pair| (pair[1] - pair[0]) as usize)
+    }
+
+    pub fn longest(&self) -> usize {
+        self.lengths().max().unwrap_or(0)
+    }
+
+    /// Requires each row to have the length that is `expected` of it.
+    pub fn require_lengths(
+        &self,
+        expected: impl ExactSizeIterator<Item = usize>,
+        at: SourceLine,
+    ) -> Result<()> {
+        Error::check_length(expected.len(), self.rows() as usize, at)?;
+        match expected
+            .zip(self.lengths())
+            .enumerate()
+            .find(|(_, (expected, found))| expected != found)
+        {
+            Some((row, (expected, found))) => Err(Error::RowMismatch { row, expected, found, at }),
             None => Ok(()),
         }
-    }
-
-    pub fn upload(&self, device: &Device) -> Result<Segments> {
-        let offsets = device.backend().upload(Type::U32, bytemuck::cast_slice(&self.0))?;
-        Ok(Segments::new(offsets, Extent::exactly(self.rows()), Extent::exactly(self.items())))
     }
 }

@@ -1,112 +1,204 @@
-//! The operations along rows, untyped. Sparse matrices stand on these too.
+//! One level of rows: its segments, what the host knows of them, and what has been derived from them.
 
-use crate::array::Flat;
-use crate::backend::{
-    Allocate, Builder, Decode, Extent, FaultKind, Fold, Monoid, Pending, Primitive, Segments, Site,
-    storer,
-};
+use std::ops::Deref;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::offsets::Offsets;
+use crate::array::{Flat, Word, store};
+use crate::backend::{Builder, Column, Extent, FaultKind, Segments, Site};
 use crate::error::SourceLine;
-use crate::{Error, Result, Type};
+use crate::{Device, Pending, Result, Traced, Type, lit};
 
-impl Flat {
-    fn rows(&self) -> &Segments {
-        self.segments.as_ref().expect("only items in rows come here")
+#[derive(Clone)]
+pub(crate) struct Rows {
+    pub device: Device,
+    pub segments: Segments,
+    /// The host's copy of the offsets, if they came from there.
+    pub host: Option<Arc<Offsets>>,
+    /// No row is longer than this.
+    pub longest: u32,
+    derived: Arc<Mutex<Derived>>,
+}
+
+/// What is computed from the offsets on first use, and shared by every array in these rows.
+#[derive(Default)]
+struct Derived {
+    row_ids: Option<Column>,
+    heads: Option<Column>,
+    /// With the feature count that it is for.
+    by_feature: Option<(u32, Rows)>,
+}
+
+impl Deref for Rows {
+    type Target = Segments;
+
+    fn deref(&self) -> &Segments {
+        &self.segments
+    }
+}
+
+impl Rows {
+    pub fn new(device: &Device, segments: Segments, longest: u32) -> Self {
+        let longest = longest.min(segments.items.capacity);
+        Self { device: device.clone(), segments, host: None, longest, derived: Arc::default() }
     }
 
-    /// These items in the rows between `offsets`, which are checked and counted from zero.
-    pub fn divide(&self, offsets: &Self, at: SourceLine) -> Result<Self> {
-        self.require_same_device(offsets, at)?;
-        let (Some(rows), None) = (offsets.extent.capacity.checked_sub(1), &offsets.extent.count)
-        else {
-            let problem =
-                "expected one more offset than there are rows, in a number that the host knows";
-            return Err(Error::InvalidArgument { problem: problem.into(), at });
-        };
-        let (own, start) = (offsets.allocate(&[Type::U32])?, self.device.backend().count()?);
-        let check = Builder::effect(|b| {
-            let (index, zero, len) = (b.index(), b.word(0), self.extent.emit(b));
-            let next = offsets.next_index(b, index);
-            let [first, offset, end] = [zero, index, next].map(|i| offsets.emit_at(b, i)[0]);
-            let (is_last, is_first) = (b.eq(index, next), b.eq(index, zero));
-            let limit = b.select(is_last, len, end);
-            Site(FaultKind::Range, at).holds(b, index, offset, limit);
-            let relative = b.sub(offset, first);
-            b.store(&own[0], index, relative);
-            b.when(is_first, |b| b.store(&start, zero, first));
-        });
-        offsets.for_each(check, at)?;
-        let count = self.count_by(at, |b| {
-            let last = b.number(rows);
-            b.load(&own[0], last)
-        })?;
-        let extent = Extent { count: Some(count), ..self.extent.clone() };
-        let items = Self::tabulate(&self.device, extent.clone(), at, |b| {
-            let (index, zero) = (b.index(), b.word(0));
-            let start = b.load(&start, zero);
-            let index = b.add(start, index);
-            self.emit_at(b, index)
-        })?;
-        Ok(Self {
-            segments: Some(Segments::new(own[0].clone(), Extent::exactly(rows), extent)),
-            ..items
-        })
+    pub fn upload(device: &Device, offsets: Offsets) -> Result<Self> {
+        let column =
+            device.backend().upload(Type::U32, bytemuck::cast_slice(offsets.as_slice()))?;
+        let [rows, items] = [offsets.rows(), offsets.items()].map(Extent::exactly);
+        let rows = Self::new(device, Segments::new(column, rows, items), offsets.longest() as u32);
+        Ok(Self { host: Some(Arc::new(offsets)), ..rows })
     }
 
-    /// The same items, with a fault unless their rows are as long as `other`'s.
-    pub fn with_rows_of(&self, other: &Self, at: SourceLine) -> Result<Self> {
-        let (own, others) = (self.rows(), other.rows());
-        if own.offsets == others.offsets {
+    /// A blank for each row.
+    pub fn each_row(&self) -> Flat {
+        Flat::blank(&self.device, &self.rows)
+    }
+
+    /// A blank for each item.
+    pub fn each_item(&self) -> Flat {
+        Flat::blank(&self.device, &self.items)
+    }
+
+    /// Where each row ends.
+    pub fn ends(&self) -> Flat {
+        Flat::stored(&self.device, self.rows.clone(), &[self.offsets.view(1, 1)])
+    }
+
+    pub fn lengths(&self, at: SourceLine) -> Result<Flat> {
+        self.each_row().generate_words(at, |row| self.len(row))
+    }
+
+    /// The offsets on the host, at once if they came from there.
+    pub fn read(&self, at: SourceLine) -> Pending<Arc<Offsets>> {
+        let decode = |ends: &[&[u8]]| Arc::new(Offsets::from_ends(bytemuck::cast_slice(ends[0])));
+        match &self.host {
+            Some(offsets) => Pending::ready(Ok(offsets.clone())),
+            None => Pending::try_start(|| self.ends().read(at, decode)),
+        }
+    }
+
+    /// Whether the host can tell that these are the same rows as `other`.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.derived, &other.derived)
+            || (self.host.is_some() && self.host == other.host)
+    }
+
+    /// These rows, which must be as long as `other`'s. If only the device can tell, the result is a
+    /// copy that carries any fault.
+    pub fn require_same(&self, other: &Self, at: SourceLine) -> Result<Self> {
+        if self.is_same(other) {
             return Ok(self.clone());
         }
-        Error::check_length(own.rows.capacity as usize, others.rows.capacity as usize, at)?;
-        // The length is written beside the checks, and so carries their fault.
-        let count = self.device.backend().count()?;
-        let check = Builder::effect(|b| {
-            let (row, zero, len) = (b.index(), b.word(0), self.extent.emit(b));
-            let [expected, found] = [own, others].map(|Segments { offsets, .. }| {
-                let (start, end) = (b.load(offsets, row), b.load(&offsets.view(1, 1), row));
-                b.sub(end, start)
-            });
-            Site(FaultKind::Length, at).holds(b, row, found, expected);
-            let is_first = b.eq(row, zero);
-            b.when(is_first, |b| b.store(&count, zero, len));
-        });
-        self.sibling(&own.rows, &[]).for_each(check, at)?;
-        let extent = Extent { count: Some(count), ..self.extent.clone() };
-        let segments = Segments { items: extent.clone(), ..own.clone() };
-        Ok(Self { extent, segments: Some(segments), ..self.clone() })
+        if let (Some(own), Some(others)) = (&self.host, &other.host) {
+            others.require_lengths(own.lengths(), at)?;
+        }
+        let lengths =
+            self.lengths(at)?.zip_words(&other.lengths(at)?, at, |row, expected, found| {
+                Site(FaultKind::Row, at).passes(row, found, expected);
+                expected.min(found)
+            })?;
+        let capacity = self.items.capacity.min(other.items.capacity);
+        Self::within(&lengths, capacity, self.longest.min(other.longest), at)
     }
 
-    /// Brings the offsets to the host, and then the columns of the items.
-    pub fn read_rows<T: Send + 'static>(
+    /// These rows, of which there must be `count`. Like `require_same`, it may be a copy.
+    pub fn require_count(&self, count: &Extent, at: SourceLine) -> Result<Self> {
+        let extent = Flat::blank(&self.device, count).common_extent(&self.rows, at)?;
+        if extent == self.rows {
+            return Ok(self.clone());
+        }
+        Self::within(&Flat { extent, ..self.lengths(at)? }, self.items.capacity, self.longest, at)
+    }
+
+    /// The row of each item.
+    pub fn row_ids(&self, at: SourceLine) -> Result<Column> {
+        self.derive(|derived| &mut derived.row_ids, at, Builder::row)
+    }
+
+    /// Whether each item is the first of its row.
+    pub fn heads(&self, at: SourceLine) -> Result<Flat> {
+        let is_head = |b: &mut Builder| {
+            let (item, row) = (b.index(), b.row());
+            let start = b.load(&self.offsets, row);
+            b.eq(item, start)
+        };
+        let heads = self.derive(|derived| &mut derived.heads, at, is_head)?;
+        Ok(Flat::stored(&self.device, self.items.clone(), &[heads]))
+    }
+
+    /// What `value` builds for each item, unless that has been kept. A plan's does not outlast it.
+    fn derive(
         &self,
+        place: fn(&mut Derived) -> &mut Option<Column>,
         at: SourceLine,
-        decode: impl Decode<T>,
-    ) -> Result<Pending<T>> {
-        let (Segments { offsets, rows, .. }, columns) = (self.rows(), self.columns(at)?);
-        let ends = Extent::exactly(rows.capacity + 1);
-        let items = columns.iter().map(|column| (column, &self.extent));
-        let parts: Vec<_> = [(offsets, &ends)].into_iter().chain(items).collect();
-        Ok(self.device.backend().read(&parts, at, decode))
+        value: impl FnOnce(&mut Builder) -> crate::ir::Value,
+    ) -> Result<Column> {
+        let kept = place(&mut self.derived.lock()).clone();
+        if let Some(column) = kept.filter(|column| !column.is_stale()) {
+            return Ok(column);
+        }
+        let items = Flat { segments: Some(self.segments.clone()), ..self.each_item() };
+        let column = items.with_items(Builder::build(|b| vec![value(b)]), at)?.copy(at)?.remove(0);
+        *place(&mut self.derived.lock()) = Some(column.clone());
+        Ok(column)
     }
 
-    /// Each item with the components of its row's value after its own.
-    pub fn zip_rows(&self, values: &Self, at: SourceLine) -> Result<Self> {
-        self.require_same_device(values, at)?;
-        let values = values.with_len(self.rows().rows.capacity, at)?;
-        let pairs = Builder::build(|b| {
-            let row = b.row();
-            [self.emit(b), values.emit_at(b, row)].concat()
+    /// `features` rows in place of each, all as long as it is.
+    pub fn by_feature(&self, features: u32, at: SourceLine) -> Result<Self> {
+        let kept = self.derived.lock().by_feature.clone();
+        if let Some((_, rows)) =
+            kept.filter(|(of, rows)| *of == features && !rows.offsets.is_stale())
+        {
+            return Ok(rows);
+        }
+        let times = |blank: Flat| blank.len_times(features as usize, at);
+        let ends =
+            Flat::blank(&self.device, &times(self.each_row())?).generate_words(at, |index| {
+                let (row, feature) = split(index, features);
+                self.start(row) * lit(features) + (feature + lit(1)) * self.len(row)
+            })?;
+        let rows = Self::from_ends(&ends, times(self.each_item())?, self.longest, at)?;
+        self.derived.lock().by_feature = Some((features, rows.clone()));
+        Ok(rows)
+    }
+
+    /// The segments of these rows and then `other`'s. Their offsets go in the spare room after
+    /// these, if nothing else holds that.
+    pub fn followed_by(&self, other: &Self, at: SourceLine) -> Result<Segments> {
+        let rows = self.each_row().len_plus(&other.rows, at)?;
+        let items = self.each_item().len_plus(&other.items, at)?;
+        let has_room =
+            self.offsets.buffer.is_unique() && self.offsets.room() > rows.capacity.into();
+        let offsets = if has_room {
+            self.offsets.clone()
+        } else {
+            let all = Extent::exactly(self.rows.capacity + 1);
+            let mut offsets = Flat::stored(&self.device, all, std::slice::from_ref(&self.offsets));
+            offsets.reserve(other.rows.capacity.into(), at)?[0].clone()
+        };
+        other.each_row().for_each_index(at, |row| {
+            let end = self.items.len() + other.end(row);
+            store(&[offsets.view(1, 1)], self.rows.len() + row, end.handles());
+        })?;
+        Ok(Segments::new(offsets, rows, items))
+    }
+
+    /// Adds `other`'s rows, given the segments that [`followed_by`](Self::followed_by) made.
+    pub fn extend(&mut self, other: &Self, segments: Segments) {
+        let host = self.host.take().zip(other.host.as_ref()).map(|(mut own, others)| {
+            Arc::make_mut(&mut own).extend(others.lengths());
+            own
         });
-        self.with_items(pairs, at)
+        *self = Self { host, ..Self::new(&self.device, segments, self.longest.max(other.longest)) };
     }
+}
 
-    /// The total of each row.
-    pub fn reduce_rows(&self, monoid: Monoid, at: SourceLine) -> Result<Self> {
-        let segments = self.rows();
-        let columns = self.device.backend().columns(&monoid.types(), segments.rows.capacity)?;
-        let fold = Fold { input: self.input(), monoid, output: storer(&columns, 1) };
-        self.device.run(Primitive::SegmentedReduce(segments.clone(), fold), at)?;
-        Ok(Self::stored(&self.device, segments.rows.clone(), &columns))
-    }
+/// The item and the feature of the scalar at `index`. The count is baked in, so dividing is cheap.
+pub(super) fn split(index: Word, features: u32) -> (Word, Word) {
+    let features = lit(features.max(1));
+    (index / features, index % features)
 }

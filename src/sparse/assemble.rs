@@ -44,7 +44,7 @@ pub(super) fn assemble(shape: [usize; 2], triplets: &Flat, at: SourceLine) -> Re
         segments: Some(duplicates),
         ..Flat::stored(device, triplets.extent.clone(), &sorted[2..])
     };
-    let values = values.reduce_rows(Monoid::from_zero(Builtin::Add, sorted[2].ty), at)?;
+    let values = values.reduce(Monoid::from_zero(Builtin::Add, sorted[2].ty), None, at)?;
 
     // An empty row ends where the one before it does.
     let marks = Flat::stored(device, Extent::exactly(rows.capacity + 1), &[row_ends]);

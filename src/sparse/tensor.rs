@@ -49,6 +49,6 @@ impl Tensor {
         });
         let products =
             Flat { segments: Some(rows.clone()), ..self.values.with_items(products, at)? };
-        products.reduce_rows(Monoid::from_zero(Builtin::Add, x.types()[0]), at)
+        products.reduce(Monoid::from_zero(Builtin::Add, x.types()[0]), None, at)
     }
 }

@@ -132,6 +132,11 @@ impl Handles {
     pub(crate) fn take(&mut self) -> Handle {
         self.0.next().unwrap_or(Handle::DEAD)
     }
+
+    /// All that are left.
+    pub(crate) fn rest(self) -> Vec<Handle> {
+        self.0.collect()
+    }
 }
 
 /// Whether any closure is being traced on this thread.

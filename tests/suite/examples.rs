@@ -22,6 +22,7 @@ pub fn trials(has_gpu: bool) -> Vec<Trial> {
         };
         let files = data.clone().unwrap_or_default().join("mtx");
         trials.push(trial("tour", lacks_gpu, Box::new(move || tour(backend))));
+        trials.push(trial("rollout", lacks_gpu, Box::new(move || rollout(backend))));
         trials.push(trial("spmv", lacks_gpu, Box::new(move || spmv(backend))));
         trials.push(trial(
             "spmv_on_real_files",
@@ -58,6 +59,21 @@ fn refusal(output: &Output) -> String {
 fn tour(backend: &str) -> Outcome {
     let text = printed(&run("tour", backend, &[]));
     assert!(text.contains("[0.600, 0.000, 0.800]") && text.contains("agree"), "{text}");
+    Ok(())
+}
+
+fn rollout(backend: &str) -> Outcome {
+    let found: Value = serde_json::from_str(&printed(&run("rollout", backend, &["--json"])))?;
+    let get = |key: &str| number(&found[key]);
+    // A disc of radius 6 in a square of side 20, however the agent has turned.
+    let share = get("entities_in_reach") / get("entities");
+    assert!((share - std::f64::consts::PI * 36.0 / 400.0).abs() < 0.005, "{found}");
+    assert!((get("mean_reward") - get("mean_expected_reward")).abs() < 0.01, "{found}");
+    assert!(
+        get("entities") <= get("packed_slots") && 3.0 * get("packed_slots") < get("padded_slots")
+    );
+    assert!(printed(&run("rollout", backend, &["--episodes", "0"])).contains("0 * var * 1 * f32"));
+    assert!(refusal(&run("rollout", backend, &["--episodes", "many"])).contains("many"));
     Ok(())
 }
 

@@ -348,7 +348,7 @@ fn offsets_on_the_device(device: &Device) -> Outcome {
     let divide = |offsets: &[u32]| Ragged::from_offset_array(&items, &device.array(offsets)?);
     let rows = divide(&[2, 5, 5, 7])?;
     assert_eq!(
-        (rows.row_count(), rows.read().wait()?),
+        (rows.row_count().wait()?, rows.read().wait()?),
         (3, vec![vec![6, 1, 4], vec![], vec![9, 3]])
     );
     let same = Ragged::from_rows(device, &[vec![10, 20, 30], vec![], vec![40, 50]])?;
@@ -357,7 +357,7 @@ fn offsets_on_the_device(device: &Device) -> Outcome {
 
     assert_error_here(
         (&rows + &divide(&[0, 2, 3, 5])?).read().wait(),
-        "expected a length of 3, found 2",
+        "expected 3 items in row 0, found 2",
     );
     assert!(matches!(
         divide(&[0, 3, 2])?.reduce_rows(Sum)?.read().wait(),

@@ -2,12 +2,16 @@
 
 use crate::generate::{self, fractions, keys, whole_numbers};
 use crate::matrix::Csr;
-use crate::options::Size;
+use crate::options::{Backend, Size};
+use crate::ragged::{Operation, RaggedWork};
 use crate::work::Work;
 
 const FLAT: usize = 1 << 24;
 const KEYS: usize = 1 << 22;
 const LAPLACIAN_ENTRIES: usize = 5_000_000;
+/// On average, in 100,000 rows.
+const RAGGED_ITEMS: usize = 3_200_000;
+const FEATURES: usize = 16;
 const LATENCY: usize = 1000;
 
 const CASES: &[Case] = &[
@@ -31,13 +35,27 @@ const CASES: &[Case] = &[
     case("segmented/sum_len1000", |size| {
         sum_rows(size, |items| generate::rows_of(items, |_| 1000))
     }),
-    case("segmented/sum_powerlaw", |size| {
-        sum_rows(size, |items| generate::power_law_rows(items, items / 8, items / 16))
-    }),
+    case("segmented/sum_powerlaw", |size| sum_rows(size, power_law)),
     case("segmented/sum_giant", |size| sum_rows(size, generate::giant_then_short_rows)),
     case("segmented/sum_empty", |size| {
         sum_rows(size, |items| generate::mostly_empty_rows(items, items / 4))
     }),
+    on_rows("ragged/broadcast_add", true, |offsets| {
+        ragged(offsets, FEATURES, |rows, _| Operation::BroadcastAdd { per_row: fractions(rows * FEATURES, 2) })
+    }),
+    on_rows("ragged/swizzle", true, |offsets| {
+        ragged(offsets, FEATURES, |rows, _| Operation::Swizzle { order: generate::permutation(rows) })
+    }),
+    on_rows("ragged/cat_items", true, |offsets| {
+        ragged(offsets, FEATURES, |_, len| Operation::CatItems { second: fractions(len, 2) })
+    }),
+    on_rows("ragged/cat_features", true, |offsets| {
+        ragged(offsets, FEATURES, |_, len| Operation::CatFeatures { second: fractions(len, 2) })
+    }),
+    on_rows("ragged/padpack", false, |offsets| ragged(offsets, 1, |_, _| Operation::Padpack)),
+    case("ragged/softmax", |size| ragged(power_law(size.items(FLAT)), 1, |_, _| Operation::Softmax)),
+    on_rows("ragged/sort_rows", false, |offsets| ragged(offsets, 1, |_, _| Operation::SortRows)),
+    on_rows("ragged/pairs", true, |offsets| ragged(offsets, 1, |_, _| Operation::Pairs)),
     case("sparse/matvec_laplacian", |size| {
         matvec(generate::laplacian(size.items(LAPLACIAN_ENTRIES)))
     }),
@@ -57,10 +75,27 @@ const CASES: &[Case] = &[
 
 pub struct Case {
     pub name: &'static str,
-    pub work: fn(Size) -> Work,
+    work: Make,
+}
+
+enum Make {
+    BySize(fn(Size) -> Work),
+    /// From the offsets of rows of 0 to 64 items. There are a quarter as many on a GPU if that
+    /// flag is set, so that the arrays fit one binding.
+    ByRows(bool, fn(Vec<u32>) -> Work),
 }
 
 impl Case {
+    pub fn work(&self, size: Size, backend: Backend) -> Work {
+        match self.work {
+            Make::BySize(make) => make(size),
+            Make::ByRows(is_large, make) => {
+                let share = if is_large && matches!(backend, Backend::Gpu) { 4 } else { 1 };
+                make(generate::short_rows(size.items(RAGGED_ITEMS / share) / 32))
+            }
+        }
+    }
+
     /// Whether the time runs from the call until the answer is on the host.
     pub fn is_latency(&self) -> bool {
         self.name.starts_with("latency/")
@@ -78,7 +113,21 @@ pub fn matching(filter: &str) -> Vec<&'static Case> {
 }
 
 const fn case(name: &'static str, work: fn(Size) -> Work) -> Case {
-    Case { name, work }
+    Case { name, work: Make::BySize(work) }
+}
+
+const fn on_rows(name: &'static str, is_large: bool, work: fn(Vec<u32>) -> Work) -> Case {
+    Case { name, work: Make::ByRows(is_large, work) }
+}
+
+/// Work on rows of items with this many features. `operation` is given the numbers of rows and values.
+fn ragged(offsets: Vec<u32>, features: usize, operation: fn(usize, usize) -> Operation) -> Work {
+    let (rows, len) = (offsets.len() - 1, offsets[offsets.len() - 1] as usize * features);
+    Work::Ragged(RaggedWork { operation: operation(rows, len), values: fractions(len, 1), offsets, features })
+}
+
+fn power_law(items: usize) -> Vec<u32> {
+    generate::power_law_rows(items, items / 8, items / 16)
 }
 
 fn sum_rows(size: Size, offsets: fn(usize) -> Vec<u32>) -> Work {

@@ -54,6 +54,21 @@ pub fn rows_of(items: usize, length: impl Fn(usize) -> usize) -> Vec<u32> {
     offsets
 }
 
+/// Rows of 0 to 64 items.
+pub fn short_rows(rows: usize) -> Vec<u32> {
+    let ends = (0..rows).scan(0, |end, row| {
+        *end += hash(row, 9) % 65;
+        Some(*end)
+    });
+    std::iter::once(0).chain(ends).collect()
+}
+
+pub fn permutation(len: usize) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..len).collect();
+    shuffle(&mut order);
+    order
+}
+
 /// Half of the items in the first row, and the rest in rows of 1 to 7.
 pub fn giant_then_short_rows(items: usize) -> Vec<u32> {
     rows_of(items, |row| match row {

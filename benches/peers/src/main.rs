@@ -14,6 +14,7 @@ mod options;
 mod ours;
 mod peers;
 mod race;
+mod ragged;
 mod report;
 mod trial;
 mod work;
@@ -52,9 +53,9 @@ fn run() -> Result<()> {
     let mut failures = 0;
     for case in cases {
         for &size in case.sizes(&options.sizes) {
-            let work = (case.work)(size);
-            let expected = work.expected();
             for field in &fields {
+                let work = case.work(size, field.backend);
+                let expected = work.expected();
                 let outcome = field.race(case, &work, &expected);
                 failures += usize::from(outcome.ms.is_none());
                 report.add(case, size, &work, field, &outcome)?;

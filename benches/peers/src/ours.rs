@@ -6,6 +6,7 @@ use sprag::{Array, Device, Param, Ragged, Slot, Sparse, Sum};
 use crate::answer::{Answer, words};
 use crate::matrix::Triplets;
 use crate::options::Backend;
+use crate::ragged::{NO_ROW, Operation, RaggedWork};
 use crate::trial::{self, Contender, Entered};
 use crate::work::{STEPS, Work};
 
@@ -36,6 +37,42 @@ impl Ours {
     {
         let wait = || Ok(self.device.finish().wait()?);
         trial::returning(move || Ok(call()?), wait, read)
+    }
+
+    fn enter_ragged<'a>(&'a self, work: &'a RaggedWork) -> Entered<'a> {
+        let upload = |values| Ragged::from_offsets(self.device.array(values)?.chunks(work.features), &work.offsets);
+        let (x, values) = (upload(&work.values)?, |rows: &Ragged<f32>| floats(&rows.flatten()));
+        match &work.operation {
+            Operation::BroadcastAdd { per_row } => {
+                let per_row = self.device.array(per_row)?;
+                self.trial(move || (&x + per_row.per_row()).collect(), values)
+            }
+            Operation::Swizzle { order } => self.trial(move || x.select_rows(order)?.collect(), values),
+            Operation::CatItems { second } => {
+                let second = upload(second)?;
+                self.trial(move || Ragged::concat_items([&x, &second]), values)
+            }
+            Operation::CatFeatures { second } => {
+                let second = upload(second)?;
+                self.trial(move || Ragged::concat_features([&x, &second]), values)
+            }
+            Operation::Padpack => self.trial(
+                move || x.padpack().wait(),
+                |packing| {
+                    let rows = packing.slot_rows.map(|row| row.unwrap_or(NO_ROW));
+                    [&packing.slot_items, &rows, &packing.item_slots].map(|map| Ok(map.read().wait()?)).into_iter().collect()
+                },
+            ),
+            Operation::Softmax => self.trial(move || x.softmax_rows()?.collect(), values),
+            Operation::SortRows => self.trial(move || x.sort_rows(), values),
+            Operation::Pairs => self.trial(
+                move || x.pairs().exact().wait()?.collect(),
+                move |pairs| {
+                    let (firsts, seconds) = pairs.unzip();
+                    Ok([values(&firsts)?, values(&seconds)?].concat())
+                },
+            ),
+        }
     }
 
     /// Uploads the triplets, and returns the call that assembles them.
@@ -89,6 +126,7 @@ impl Contender for Ours {
                 let rows = Ragged::from_offsets(&device.array(values)?, offsets)?;
                 self.trial(move || rows.reduce_rows(Sum), floats)
             }
+            Work::Ragged(work) => self.enter_ragged(work),
             Work::Matvec { matrix, x } => {
                 let matrix = self.assembler(&Triplets::new(matrix.shape, matrix.entries()))?()?;
                 let x = device.array(x)?;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::answer::Column::{self, Floats, Integers};
 use crate::matrix::{Csr, Triplets};
+use crate::ragged::RaggedWork;
 
 /// An operation and its inputs. Every contender must leave the inputs as they are.
 pub enum Work {
@@ -26,6 +27,7 @@ pub enum Work {
     SortPairs { keys: Vec<u32>, values: Vec<u32> },
     /// The total of each row.
     SumRows { values: Vec<f32>, offsets: Vec<u32> },
+    Ragged(RaggedWork),
     /// The product of a sparse matrix and a vector.
     Matvec { matrix: Csr, x: Vec<f32> },
     /// The positions, columns and values of the matrix as CSR.
@@ -62,6 +64,7 @@ impl Work {
             Self::SumRows { values, offsets } => {
                 ("sum_rows", vec![cast_slice(values), cast_slice(offsets)])
             }
+            Self::Ragged(work) => work.describe(),
             Self::Matvec { matrix, x } => (
                 "matvec",
                 vec![
@@ -133,6 +136,7 @@ impl Work {
             Self::SumRows { values, offsets } => {
                 vec![per_row(offsets, |row| values[row].iter().sum())]
             }
+            Self::Ragged(work) => work.expected(),
             Self::Matvec { matrix, x } => {
                 let term = |at: usize| matrix.values[at] * x[matrix.columns[at] as usize];
                 vec![per_row(&matrix.positions, |row| row.map(term).sum())]

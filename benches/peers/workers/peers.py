@@ -55,12 +55,30 @@ class Awkward(Peer):
 
         self.ak = awkward
 
-    def sum_rows(self, values, offsets):
+    def rows(self, values, offsets):
         ak = self.ak
         # Its kernels take 64-bit offsets, and would convert narrower ones on every call.
         offsets = ak.index.Index64(indices(offsets).astype(np.int64))
-        rows = ak.Array(ak.contents.ListOffsetArray(offsets, ak.contents.NumpyArray(floats(values))))
-        return lambda: ak.sum(rows, axis=1)
+        return ak.Array(ak.contents.ListOffsetArray(offsets, ak.contents.NumpyArray(floats(values))))
+
+    def sum_rows(self, values, offsets):
+        rows = self.rows(values, offsets)
+        return lambda: self.ak.sum(rows, axis=1)
+
+    def softmax(self, values, offsets, _):
+        rows = self.rows(values, offsets)
+        return lambda: self.ak.softmax(rows, axis=-1)
+
+    def sort_rows(self, values, offsets, _):
+        rows = self.rows(values, offsets)
+        return lambda: self.ak.sort(rows, axis=1)
+
+    def pairs(self, values, offsets, _):
+        rows = self.rows(values, offsets)
+        return lambda: self.ak.combinations(rows, 2)
+
+    def read(self, output):
+        return [np.asarray(self.ak.ravel(part), np.float32) for part in self.ak.unzip(output)]
 
 
 class Torch(Peer):

@@ -14,10 +14,12 @@ mod machine;
 mod memory;
 mod native;
 mod program;
+mod rank;
 mod segmented;
 mod sort;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -192,6 +194,11 @@ fn values(column: &Column, len: usize) -> &[u8] {
     &contents(&column.buffer)[column.start() as usize..][..len * column.ty.size()]
 }
 
+/// All that the buffer has of a contiguous column of `u32`s.
+fn words(column: &Column) -> &[u32] {
+    bytemuck::cast_slice(values(column, column.room() as usize))
+}
+
 fn len(extent: &Extent) -> usize {
     let count = extent.count.as_ref().map(|count| *bytemuck::from_bytes::<u32>(values(count, 1)));
     count.unwrap_or(u32::MAX).min(extent.capacity) as usize
@@ -206,14 +213,28 @@ fn blocks(items: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     items.clone().step_by(LANES).map(move |start| start..items.end.min(start + LANES))
 }
 
+thread_local! {
+    static IS_SERIAL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` with all of its kernels on this thread, as one that holds a lock must: while it
+/// waited for rayon's threads, they might be waiting for that lock.
+pub(crate) fn serially<T>(work: impl FnOnce() -> T) -> T {
+    let was_serial = IS_SERIAL.replace(true);
+    let result = work();
+    IS_SERIAL.set(was_serial);
+    result
+}
+
 /// The results of `work` on `0..count`, in parallel. A thread keeps its state between pieces of work.
 fn spread<S, T: Send>(
     count: usize,
     state: impl Fn() -> S + Sync + Send,
     work: impl Fn(&mut S, usize) -> T + Sync + Send,
 ) -> Vec<T> {
-    if count <= 1 {
-        return (0..count).map(|k| work(&mut state(), k)).collect();
+    if count <= 1 || IS_SERIAL.get() {
+        let mut own = None;
+        return (0..count).map(|k| work(own.get_or_insert_with(&state), k)).collect();
     }
     (0..count).into_par_iter().map_init(state, work).collect()
 }

@@ -25,6 +25,7 @@ pub const ALL: &[(&str, HostPeer)] = &[
     ("voracious", voracious),
     ("sort_unstable", sort_unstable),
     ("faer", faer),
+    ("ragged-buffer", super::ragged_buffer::enter),
 ];
 
 /// These peers have no device to keep, so each is only a function.

@@ -2,12 +2,13 @@
 
 use cubecl::prelude::*;
 use cubecl::wgpu::{WgpuDevice, WgpuRuntime};
-use massively::op::{ReductionOp, UnaryOp};
-use massively::seg::{Executable, ForEachSegment, Reduce, SegmentIterator};
+use massively::op::{BinaryPredicateOp, ReductionOp, UnaryOp};
+use massively::seg::{Executable, ForEachSegment, Reduce, SegmentIterator, Sort};
 use massively::vector::{copy_where, inclusive_scan, map, radix_sort_by_key, reduce};
 use massively::{DeviceVec, Executor, MFlag, MStorage, lazy, zip2};
 
 use crate::answer::{Answer, words};
+use crate::ragged::{Operation, RaggedWork};
 use crate::trial::{self, Contender, Entered};
 use crate::work::Work;
 
@@ -84,6 +85,14 @@ impl Contender for Massively {
                 };
                 self.trial(sums, floats)
             }
+            Work::Ragged(RaggedWork { operation: Operation::SortRows, values, offsets, .. }) => {
+                let (values, offsets) = (exec.to_device(values), exec.to_device(offsets));
+                let sort = move || {
+                    let rows = SegmentIterator::new(values.slice(..), offsets.slice(..));
+                    ForEachSegment(Sort(Less)).run(exec, rows).map(|sorted| sorted.into_parts().0)
+                };
+                self.trial(sort, floats)
+            }
             _ => Ok(None),
         }
     }
@@ -119,6 +128,13 @@ impl UnaryOp<(f32, f32)> for Less {
 
     fn apply(pair: (f32, f32)) -> MFlag {
         massively::flag::from_bool(pair.0 < pair.1)
+    }
+}
+
+#[cube]
+impl BinaryPredicateOp<f32> for Less {
+    fn apply(left: f32, right: f32) -> MFlag {
+        massively::flag::from_bool(left < right)
     }
 }
 

@@ -11,6 +11,7 @@ mod lampshade;
 mod massively;
 mod numr;
 mod python;
+mod ragged_buffer;
 mod worker;
 
 use anyhow::{Context, Result};
@@ -83,6 +84,7 @@ fn gpu_libraries(gpu: &Gpu) -> Vec<(&'static str, Library)> {
         library("lampshade", || Lampshade::open(wgpu::Features::SUBGROUP)),
         library("wgpu", || Ok(handwritten::Handwritten(Gpu::open(wgpu::Features::empty())?))),
         library("numr", || numr::Numr::open(&gpu.info.name)),
+        library("ragged-buffer", || Ok(ragged_buffer::enter_padpack as host::HostPeer)),
         #[cfg(feature = "massively")]
         library("massively", || Ok(massively::Massively::open())),
     ];
@@ -106,6 +108,6 @@ fn cpu_libraries() -> Vec<(&'static str, Library)> {
     let native = host::ALL.iter().map(|&(name, peer)| library(name, || Ok(peer)));
     native
         .chain(python("scipy", &["matvec", "assemble"]))
-        .chain(python("awkward", &["sum_rows"]))
+        .chain(python("awkward", &["sum_rows", "softmax", "sort_rows", "pairs"]))
         .collect()
 }

@@ -111,6 +111,9 @@ impl Body<'_> {
             (Op::Bitcast, [a], _) => scalar::bitcast(operand_type(), ty, &a.to_string()),
             (Op::Load(_), _, Some(stream)) => format!("select({stream}[0], {stream}[k], live)"),
             (Op::Load(c), [index], None) => format!("load_{}({index})", self.columns[c]),
+            (Op::Rank(c), [index, start, end], _) => {
+                format!("rank_{}({index}, {start}, {end})", self.columns[c])
+            }
             (Op::Get, [var], _) => var.to_string(),
             (Op::Get, [array, index], _) => format!("{array}[{index}]"),
             (Op::Result(k), [call], _) => format!("{call}.r{k}th"),

@@ -20,6 +20,7 @@ struct Uses {
     streamed: bool,
     /// Whether it is stored to in any other way.
     scattered: bool,
+    ranked: bool,
     updates: Vec<Update>,
 }
 
@@ -46,6 +47,7 @@ impl<'a> Columns<'a> {
                     Op::Load(k) | Op::Store(k) if is_stream && role.quad => {
                         uses[first + k].streamed = true
                     }
+                    Op::Rank(k) => uses[first + k].ranked = true,
                     Op::Store(k) => uses[first + k].scattered = true,
                     Op::Atomic(k, update) if !uses[first + k].updates.contains(&update) => {
                         uses[first + k].updates.push(update)
@@ -176,6 +178,9 @@ impl<'a> Columns<'a> {
             }
             if self.uses[c].streamed {
                 self.define_quad(out, c);
+            }
+            if self.uses[c].ranked {
+                emit!(out, "{}", shaders!("rank")[0].replace("COLUMN", &c.to_string()));
             }
         }
         let first_table =

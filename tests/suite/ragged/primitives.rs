@@ -88,7 +88,7 @@ fn long_rows(device: &Device) -> Outcome {
 
 fn empty_rows(device: &Device) -> Outcome {
     let rows = Ragged::from_rows(device, &[vec![], vec![8, 3], vec![5], vec![], vec![]])?;
-    assert_eq!(rows.row_count(), 5);
+    assert_eq!(rows.row_count().wait()?, 5);
     assert_array(&rows.reduce_rows(Sum)?, &[0, 11, 5, 0, 0]);
     assert_array(&rows.reduce_rows(Product)?, &[1, 24, 5, 1, 1]);
     assert_array(&rows.reduce_rows(Min)?, &[i32::MAX, 3, 5, i32::MAX, i32::MAX]);

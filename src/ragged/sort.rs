@@ -1,0 +1,221 @@
+//! Sorting within rows, and what stands on it.
+//!
+//! In a short row, each item counts those that come before it. Only the items of long rows go
+//! through a radix sort, all together, with their row as the highest digits of their key.
+
+use super::Ragged;
+use super::lists::Lists;
+use crate::array::{Flat, Word, differ, ordered_words, store};
+use crate::backend::{Builder, Closure, Column};
+use crate::error::SourceLine;
+use crate::ir::{Place, Value};
+use crate::trace::{Handle, with};
+use crate::{Element, Expr, IntoExpr, Result, Traced, Var, lit};
+
+/// The longest row that is sorted by counting, which takes as many steps for each item.
+const SHORT: u32 = 128;
+
+/// The words of the `key` of an element, the least significant first.
+fn key_words(b: &mut Builder, key: &Closure, element: &[Value]) -> Vec<Value> {
+    let key = b.inline(key, Place::Here, element);
+    ordered_words(b, &key)
+}
+
+fn rank(keys: &Column, operands: [Word; 3]) -> Word {
+    u32::join(&mut with(&operands.handles(), |trace, operands| {
+        Ok(vec![trace.builder.rank(keys, operands)])
+    }))
+}
+
+impl Lists {
+    /// The scalars of an array with one feature, with each row in the order of their first
+    /// `leading` components.
+    fn sorted(&self, leading: usize, is_descending: bool, at: SourceLine) -> Result<Flat> {
+        let (items, key) = (self.settled(at)?, self.scalars.leading(leading, is_descending));
+        let bits: u32 = key.function.result_types().iter().map(|ty| ty.bits()).sum();
+        let mut sorted = items.clone();
+        for word in 0..bits.div_ceil(32) as usize {
+            sorted = sorted.sort_short_rows(&key, word, at)?;
+        }
+        if self.rows.longest > SHORT {
+            items.sort_long_rows(&key, bits, &sorted.scalars.columns(at)?, at)?;
+        }
+        Ok(sorted.scalars)
+    }
+
+    /// A copy with each short row in the order of one word of its keys.
+    fn sort_short_rows(&self, key: &Closure, word: usize, at: SourceLine) -> Result<Self> {
+        let words = Builder::build(|b| {
+            let element = self.scalars.emit(b);
+            vec![key_words(b, key, &element)[word]]
+        });
+        let (words, columns) = (
+            self.flat().with_items(words, at)?.copy(at)?,
+            self.scalars.allocate(&self.scalars.types())?,
+        );
+        self.for_each(at, |p| {
+            let bounds = (self.rows.start(p.row), self.rows.end(p.row));
+            let (start, end) = p.len.le(lit(SHORT)).select::<(u32, u32)>(bounds, (p.item, p.item));
+            store(&columns, start + rank(&words[0], [p.item, start, end]), self.own(p).rest());
+        })?;
+        Ok(self.with_scalars(self.scalars.sibling(&self.scalars.extent, &columns)))
+    }
+
+    /// Stores the long rows in `output`, in order.
+    fn sort_long_rows(
+        &self,
+        key: &Closure,
+        bits: u32,
+        output: &[Column],
+        at: SourceLine,
+    ) -> Result<()> {
+        let is_long = self.generate(at, |p| p.len.gt(lit(SHORT)).handles())?.detached(at)?;
+        let places = is_long.indices(at)?.compact(|b| is_long.emit(b)[0], None, at)?;
+        // No two long rows start in the same stretch of `SHORT` items, which saves some digits.
+        let tagged = self.generate(at, |p| {
+            [(self.rows.start(p.row) / lit(SHORT)).handles(), self.own(p).rest()].concat()
+        })?;
+        let (tagged, tag_bits) =
+            (tagged.detached(at)?, (self.rows.items.capacity / SHORT).ilog2() + 1);
+        let long = places.generate(at, |k| tagged.get(places.word(k)).rest())?;
+        let words = |b: &mut Builder, item: &[Value]| {
+            [key_words(b, key, &item[1..]), vec![item[0]]].concat()
+        };
+        let sorted = long.sort_by_words(bits.next_multiple_of(32) + tag_bits, words, at)?;
+        let sorted = long.sibling(&long.extent, &sorted[1..]);
+        places.for_each_index(at, |k| store(output, places.word(k), sorted.get(k).rest()))
+    }
+
+    /// Each row and feature in the order of the first `leading` components of its scalars.
+    fn sort_features(&self, leading: usize, is_descending: bool, at: SourceLine) -> Result<Self> {
+        self.from_series(self.series(at)?.sorted(leading, is_descending, at)?, at)
+    }
+
+    /// The scalars in order, each followed by the place in its row that it came from.
+    fn argsort(&self, is_descending: bool, at: SourceLine) -> Result<Self> {
+        let placed = self.generate(at, |p| [self.own(p).rest(), p.place.handles()].concat())?;
+        placed.sort_features(self.scalars.types().len(), is_descending, at)
+    }
+
+    /// Whole items in the order of `keys`, which have one feature.
+    fn sort_by(&self, keys: &Self, at: SourceLine) -> Result<Self> {
+        keys.require_features(1, at)?;
+        let (own, leading) = (self.aligned(keys, at)?, keys.scalars.types().len());
+        let keys = own.reshaped(&own.rows, 1, at)?.with_scalars(keys.scalars.clone());
+        if own.features == 1 && own.scalars.is_light() {
+            let [_, sorted] = keys.zip(&own, at)?.sort_features(leading, false, at)?.unzip(leading);
+            return Ok(sorted);
+        }
+        let [_, places] = keys.argsort(false, at)?.unzip(leading);
+        own.gather_items(&places, at)?.collect(at)
+    }
+
+    /// Whole items in the order of their features, of which the first counts most.
+    fn sort_items(&self, at: SourceLine) -> Result<Self> {
+        if self.features == 1 {
+            return self.sort_features(self.scalars.types().len(), false, at);
+        }
+        let own = self.collect(at)?;
+        let mut order = own.reshaped(&own.rows, 1, at)?.generate(at, |p| p.place.handles())?;
+        for feature in (0..own.features as usize).rev() {
+            order = order.sort_by(
+                &own.select_features(&(feature..=feature).into(), at)?.gather_items(&order, at)?,
+                at,
+            )?;
+        }
+        own.gather_items(&order, at)
+    }
+
+    fn dedup(&self, at: SourceLine) -> Result<Self> {
+        let own = self.settled(at)?;
+        let is_new = own.reshaped(&own.rows, 1, at)?.generate(at, |p| {
+            let (is_new, previous) = (Var::new(p.place.eq(lit(0))), p.item - p.place.min(lit(1)));
+            own.for_features(|feature| {
+                let [this, that] =
+                    [p.item, previous].map(|item| own.get(p.row, item, feature).rest());
+                is_new.set(is_new.get() | differs(this, that));
+            });
+            is_new.get().handles()
+        });
+        own.filter(&is_new?, at)
+    }
+}
+
+/// Whether either of two elements sorts before the other.
+fn differs(first: Vec<Handle>, second: Vec<Handle>) -> Expr<bool> {
+    bool::join(&mut with(&[first, second].concat(), |trace, values| {
+        let (first, second) = values.split_at(values.len() / 2);
+        Ok(vec![differ(&mut trace.builder, first, second)])
+    }))
+}
+
+/// # Sorting
+///
+/// Sorts are stable, and order elements as [`Array::sort`](crate::Array::sort) does. Rows of up to
+/// 128 items are sorted where they lie, and only the items of longer ones take a radix sort.
+impl<T: Element> Ragged<T> {
+    /// Each row in ascending order. Each feature is sorted by itself.
+    ///
+    /// ```
+    /// # let device = sprag::Device::auto()?;
+    /// let rows = sprag::Ragged::from_rows(&device, &[vec![6, 1, 4], vec![], vec![9, 3]])?;
+    /// assert_eq!(rows.sort_rows()?.read().wait()?, [vec![1, 4, 6], vec![], vec![3, 9]]);
+    /// # Ok::<(), sprag::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn sort_rows(&self) -> Result<Self> {
+        self.compute(|lists, at| lists.sort_features(T::types().len(), false, at))
+    }
+
+    /// Each row in descending order. Each feature is sorted by itself.
+    #[track_caller]
+    pub fn sort_rows_descending(&self) -> Result<Self> {
+        self.compute(|lists, at| lists.sort_features(T::types().len(), true, at))
+    }
+
+    /// The whole items of each row in the order of `keys`, which have the same rows and one feature.
+    #[track_caller]
+    pub fn sort_rows_by<K: Element>(&self, keys: &Ragged<K>) -> Result<Self> {
+        let keys = keys.lists()?;
+        self.compute(|lists, at| lists.sort_by(&keys, at))
+    }
+
+    /// Each row of an array with one feature in the order of `key`. A tuple is several keys, of
+    /// which any can be [`descending`](crate::descending).
+    #[track_caller]
+    pub fn sort_rows_by_key<K: Element, R: IntoExpr<K>>(
+        &self,
+        key: impl FnOnce(T::Expr) -> R,
+    ) -> Result<Self> {
+        self.sort_rows_by(&self.map(key))
+    }
+
+    /// The places that would [sort](Self::sort_rows) each row, for [`gather_items`](Self::gather_items).
+    #[track_caller]
+    pub fn argsort_rows(&self) -> Result<Ragged<u32>> {
+        Ok(self.compute::<(T, u32)>(|lists, at| lists.argsort(false, at))?.unzip().1)
+    }
+
+    /// The first `k` of each row in descending order, or all if it has fewer, and their places.
+    /// That is a sort of the rows.
+    #[track_caller]
+    pub fn top_k_rows(&self, k: usize) -> Result<(Self, Ragged<u32>)> {
+        Ok(self
+            .compute::<(T, u32)>(|lists, at| lists.argsort(true, at))?
+            .select_items(..k)?
+            .collect()?
+            .unzip())
+    }
+
+    /// The first of each run of equal items in a row. Items are equal if all their features are.
+    #[track_caller]
+    pub fn dedup_rows(&self) -> Result<Self> {
+        self.compute(Lists::dedup)
+    }
+
+    /// The distinct whole items of each row, in ascending order. That is a sort for each feature.
+    #[track_caller]
+    pub fn unique_rows(&self) -> Result<Self> {
+        self.compute(|lists, at| lists.sort_items(at)?.dedup(at))
+    }
+}
