@@ -1,7 +1,27 @@
-// Indexes segments by item. For each block of 32 items it writes a bit for each item that ends a
-// row, and the row of the first item (or the number of rows, past the last item).
+// Indexes segments by item. For each block of 32 items it writes:
 //
-// Requires: offset(row), set_row_ends(block, bits), set_block_row(block, row).
+// - a bit for each item that ends a row;
+// - the row of the first item, or the number of rows if the block is past the last item;
+// - the rows that end in it, in slots numbered from that row. No more rows end in a block than it
+//   spans, so blocks never share a slot.
+//
+// Requires: offset(row), set_row_ends(block, bits), set_block_row(block, row),
+// set_ending_row(slot, row).
+
+// The first row from `first` that ends after `item`, or `rows` if none does.
+fn search_rows(item: u32, first: u32, rows: u32) -> u32 {
+    var low = first;
+    var high = rows;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if offset(middle + 1u) <= item {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
 
 @compute @workgroup_size(THREADS)
 fn main(group: Group, @builtin(local_invocation_index) thread: u32) {
@@ -15,12 +35,13 @@ fn main(group: Group, @builtin(local_invocation_index) thread: u32) {
     set_block_row(block, row);
 
     var bits = 0u;
-    while row < rows {
+    for (var slot = row; row < rows; slot++) {
         let row_end = offset(row + 1u);
         if row_end > first + 32u {
             break;
         }
         bits |= 1u << (row_end - 1u - first);
+        set_ending_row(slot, row);
         row += 1u;
         if row < rows && offset(row + 1u) == row_end {
             row = search_rows(row_end, row, rows);

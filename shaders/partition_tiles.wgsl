@@ -2,7 +2,7 @@
 // It writes where each tile starts, and what kind of rows it has.
 //
 // Requires: offset(row), row_ends(block), set_tile_row(tile, row), set_tile_item(tile, item),
-// set_tile_kind(tile, flags); SHORT_ROWS.
+// set_tile_kind(tile, flags); SHORT_ROWS, and the flags IS_SHORT and HAS_EMPTY_ROWS.
 
 // A tile starts reading at a whole run, which may be nearly one run early.
 const STEPS = TILE - RUN;

@@ -1,6 +1,6 @@
 // Finds the rows of items from the index that `partition_items.wgsl` wrote.
 //
-// Requires: row_ends(block), block_row(block), search_rows(item, first, last); USES_ROW.
+// Requires: row_ends(block), block_row(block), ending_row(slot); USES_ROW.
 
 // The rows of the items that a function on quads runs for.
 fn rows4(i: u32, n: u32) -> vec4<u32> {
@@ -12,11 +12,12 @@ fn rows4(i: u32, n: u32) -> vec4<u32> {
     let ends = row_ends(block);
     let first = block_row(block);
     let last = block_row(block + 1u);
+    let filled = first + countOneBits(ends);
     var rows = first + countOneBits(vec4(ends) & ((vec4(1u) << (items & vec4(31u))) - 1u));
     // Counting ends misses empty rows.
-    if first + countOneBits(ends) != last {
+    if filled != last {
         for (var k = 0u; k < 4u; k++) { // unrolled
-            rows[k] = search_rows(items[k], rows[k], last);
+            rows[k] = select(ending_row(rows[k]), last, rows[k] == filled);
         }
     }
     return rows;

@@ -4,7 +4,8 @@
 // finishes later. It hands those over as its head and its tail, for a scan over tiles to join.
 //
 // Requires: input(i, row), input4(i, n), output(row, total), head(tile, part), tail(tile, part);
-// offset(row), row_ends(block), block_row(block), tile_row(tile), tile_item(tile), tile_kind(tile).
+// offset(row), row_ends(block), block_row(block), ending_row(slot), tile_row(tile), tile_item(tile),
+// tile_kind(tile); SHORT_ROWS, IS_SHORT, HAS_EMPTY_ROWS.
 
 struct Span {
     tile: u32,
@@ -60,12 +61,11 @@ fn finish_empty_rows(span: Span, thread: u32) {
 
 // The adjacent items that a thread takes in one round.
 struct Run {
-    first: u32,
-    // The row of its first item, unless empty rows come before that.
-    row: u32,
+    // The first row to end in it or, if the tile has empty rows, the slot that holds that row.
+    slot: u32,
     // A bit for each item that ends a row.
     ends: u32,
-    // Those, and a bit for the last item of the tile before.
+    // Those, and a bit for each item of the tile before.
     cuts: u32,
     quads: array<Quad, QUADS>,
 }
@@ -76,9 +76,11 @@ fn load_run(span: Span, i: u32) -> Run {
         run.quads[q] = input4(i + 4u * q, span.end_item);
     }
     let block = min(i, span.end_item) / 32u;
-    let ends = row_ends(block) & ~bits_below(span.first_item, 32u * block);
-    run.first = i;
-    run.row = max(block_row(block), span.first_row) + countOneBits(ends & bits_below(i, 32u * block));
+    let all_ends = row_ends(block);
+    let ends = all_ends & ~bits_below(span.first_item, 32u * block);
+    let first_slot = block_row(block) + countOneBits(all_ends ^ ends);
+    let first_row = select(max(first_slot, span.first_row), first_slot, (span.kind & HAS_EMPTY_ROWS) != 0u);
+    run.slot = first_row + countOneBits(ends & bits_below(i, 32u * block));
     run.ends = (ends >> (i % 32u)) & bits_below(min(span.end_item, i + RUN), i);
     run.cuts = run.ends | bits_below(span.first_item, i);
     return run;
@@ -96,27 +98,39 @@ fn rest_of(run: Run) -> Element {
     return rest;
 }
 
-// Finishes the rows that end in a run. The first began with `before`, and is held if `hold`.
-fn finish_run(span: Span, run: Run, before: Element, hold: bool) {
+fn row_in(slot: u32, has_empty_rows: bool) -> u32 {
+    if has_empty_rows {
+        return ending_row(slot);
+    }
+    return slot;
+}
+
+// Takes the first row that ends in a run out of it, and holds it.
+fn hold_first_row(run: ptr<function, Run>, before: Element, has_empty_rows: bool) {
+    let later_ends = (*run).ends & ((*run).ends - 1u);
+    let first_row = ((*run).ends ^ ((*run).ends - 1u)) & ~((*run).cuts ^ (*run).ends);
+    held = before;
+    for (var q = 0u; q < QUADS; q++) { // unrolled
+        for (var k = 0u; k < 4u; k++) { // unrolled
+            held = choose((first_row & (1u << (4u * q + k))) != 0u, combine(held, (*run).quads[q][k]), held);
+        }
+    }
+    held_row = row_in((*run).slot, has_empty_rows);
+    (*run).slot += 1u;
+    (*run).ends = later_ends;
+}
+
+// Finishes the rows that end in a run, the first of which began with `before`.
+fn finish_run(run: Run, before: Element, has_empty_rows: bool) {
     var total = before;
-    var row = run.row;
-    var is_held = hold;
+    var slot = run.slot;
     for (var q = 0u; q < QUADS; q++) { // unrolled
         for (var k = 0u; k < 4u; k++) { // unrolled
             let bit = 1u << (4u * q + k);
             total = combine(total, run.quads[q][k]);
             if (run.ends & bit) != 0u {
-                let item = run.first + 4u * q + k;
-                if (span.kind & HAS_EMPTY_ROWS) != 0u && offset(row + 1u) <= item {
-                    row = search_rows(item, row + 1u, block_row(item / 32u + 1u));
-                }
-                held = choose(is_held, total, held);
-                held_row = select(held_row, row, is_held);
-                if !is_held {
-                    output(row, total);
-                }
-                is_held = false;
-                row += 1u;
+                output(row_in(slot, has_empty_rows), total);
+                slot += 1u;
             }
             total = choose((run.cuts & bit) != 0u, identity(), total);
         }
@@ -126,13 +140,14 @@ fn finish_run(span: Span, run: Run, before: Element, hold: bool) {
 // Threads share the items equally, whatever the rows.
 fn reduce_any_rows(span: Span, thread: u32) {
     let base = span.first_item & ~(RUN - 1u);
+    let has_empty_rows = (span.kind & HAS_EMPTY_ROWS) != 0u;
     var open = identity();
     var has_end = false;
     for (var round = 0u; round < ROUNDS; round++) {
         if base + (team * ROUNDS + round) * team_size() * RUN >= span.end_item {
             break;
         }
-        let run = load_run(span, base + run_start(round));
+        var run = load_run(span, base + run_start(round));
 
         // A scan across the team, which starts afresh at each lane with a row end.
         let earlier_end = last_flagged(run.ends != 0u, lane);
@@ -140,12 +155,17 @@ fn reduce_any_rows(span: Span, thread: u32) {
         let rest = team_scan(rest_of(run), max(restart, 1u) - 1u);
         let scanned = combine(choose(restart == 0u, open, identity()), rest);
         let before = from_below(scanned, 1u, 0u, open);
-        let hold = !has_end && earlier_end == 0u;
+        if run.ends != 0u && !has_end && earlier_end == 0u {
+            hold_first_row(&run, before, has_empty_rows);
+        }
         open = of_last_lane(scanned);
         has_end |= word_of_lane(restart, team_size() - 1u) != 0u;
 
-        if run.ends != 0u {
-            finish_run(span, run, before, hold);
+        // Each case gets code of its own, with no test at each row.
+        if run.ends != 0u && has_empty_rows {
+            finish_run(run, before, true);
+        } else if run.ends != 0u {
+            finish_run(run, before, false);
         }
     }
 

@@ -96,9 +96,10 @@ impl Flat {
         if condition.is_none() {
             return emit(b, index);
         }
-        let has_checks =
-            |inst: &Inst| matches!(inst.op, Op::Check | Op::Array(_) | Op::Call(_) | Op::Row);
-        if matches!(&self.items, Items::Lazy(closure) if closure.function.any(&has_checks)) {
+        let needs_an_item = |inst: &Inst| {
+            matches!(inst.op, Op::Check | Op::Array(_) | Op::Call(_) | Op::Loop | Op::Row)
+        };
+        if matches!(&self.items, Items::Lazy(closure) if closure.function.any(&needs_an_item)) {
             return b.guarded(condition, &self.types(), |b| emit(b, index));
         }
         let index = b.index_or_zero(condition, index);

@@ -186,6 +186,11 @@ impl<C: Typed> Builder<C> {
             (Builtin::Rem, 1, _) => Some(self.word(0)),
             (Builtin::Div, _, Some(shift)) => Some(self.apply_const(Builtin::Shr, a, shift)),
             (Builtin::Rem, _, Some(_)) => Some(self.apply_const(Builtin::And, a, bits - 1)),
+            (Builtin::Rem, 3.., _) => {
+                let quotient = self.div(a, b);
+                let whole = self.mul(quotient, b);
+                Some(self.sub(a, whole))
+            }
             _ => None,
         }
     }

@@ -21,6 +21,7 @@ mod call;
 mod print;
 mod prune;
 mod shorthand;
+mod spread;
 mod term;
 mod types;
 mod validate;
@@ -33,6 +34,7 @@ use smallvec::SmallVec;
 pub(crate) use builder::{Builder, Place};
 pub(crate) use builtin::{Accuracy, Builtin, Meaning, Signature};
 pub(crate) use call::{Callee, Foreign};
+pub(crate) use spread::Spread;
 pub use types::Type;
 pub(crate) use types::{Lane, Stored};
 

@@ -41,28 +41,37 @@ fn concat_items(parts: &[Lists], at: SourceLine) -> Result<Lists> {
     let (columns, each_row) =
         (joined.scalars.allocate(&first.scalars.types())?, joined.rows.each_row());
 
-    // Where each row's next item goes, and how far a part's scalars in that row must move.
-    let mut next =
-        each_row.generate_words(at, |row| joined.rows.start(row) * lit(first.features))?;
+    // Where each row's next item goes, and how far a part's items in that row must move.
+    let mut next = each_row.generate_words(at, |row| joined.rows.start(row))?;
     for part in [&first].into_iter().chain(&parts[1..]) {
-        let scalars = |offset: crate::array::Word| offset * lit(part.features);
         let shifts = each_row
-            .generate_words(at, |row| next.word(row) - scalars(part.rows.start(row)))?
+            .generate_words(at, |row| next.word(row) - part.rows.start(row))?
             .collect(at)?;
-        part.for_each(at, |p| store(&columns, p.index + shifts.word(p.row), part.own(p).rest()))?;
-        next = each_row.generate_words(at, |row| shifts.word(row) + scalars(part.rows.end(row)))?;
+        part.for_each(at, |p| {
+            store(&columns, p.index + shifts.word(p.row) * lit(part.features), part.own(p).rest())
+        })?;
+        next = each_row.generate_words(at, |row| shifts.word(row) + part.rows.end(row))?;
     }
     Ok(joined.with_scalars(first.scalars.sibling(&joined.scalars.extent, &columns)))
 }
 
 /// The rows that arrays have side by side, where a row of one item stretches to fit.
 fn stretched_rows(first: &Rows, parts: &[Lists], at: SourceLine) -> Result<Rows> {
-    let all = || parts.iter().map(|part| &part.rows);
-    if all().all(|rows| rows.is_same(first)) {
-        return Ok(first.clone());
+    // Rows that are all of one item change nothing, and nor do the same rows again.
+    let is_ones =
+        |rows: &Rows| rows.host.is_some() && rows.longest <= 1 && rows.items == first.rows;
+    let mut distinct: Vec<&Rows> = Vec::new();
+    for rows in [first].into_iter().chain(parts[1..].iter().map(|part| &part.rows)) {
+        let is_known = is_ones(rows) || distinct.iter().any(|known| known.is_same(rows));
+        distinct.extend((!is_known).then_some(rows));
     }
-    let mut lengths = first.lengths(at)?;
-    for rows in all().skip(1) {
+    match distinct[..] {
+        [] => return Ok(first.clone()),
+        [only] => return only.require_count(&first.rows, at),
+        _ => {}
+    }
+    let (all, mut lengths) = (|| distinct.iter(), first.lengths(at)?);
+    for rows in all() {
         lengths = lengths.generate_words(at, |row| {
             let (so_far, own) = (lengths.word(row), rows.len(row));
             (so_far.eq(lit(1)) | own.eq(lit(0))).select::<u32>(own, so_far)

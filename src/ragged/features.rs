@@ -1,7 +1,5 @@
 //! The feature axis: views of it, writing to those, and kernels that see several features at once.
 
-use std::panic::Location;
-
 use super::create::feature_count;
 use super::lists::Lists;
 use super::{Chunks, ItemPosition, Ragged, Selection};
@@ -87,7 +85,7 @@ impl<T: Element> Ragged<T> {
     #[track_caller]
     pub fn assign_features(&mut self, features: impl Into<Selection>, values: &Self) -> Result<()> {
         let values = values.lists()?;
-        self.lists_mut()?.assign_features(&features.into(), &values, Location::caller())
+        self.change(|lists, at| lists.assign_features(&features.into(), &values, at))
     }
 
     /// Replaces the `N` chosen features of each item by `function` of them, and leaves the others.
@@ -107,19 +105,21 @@ impl<T: Element> Ragged<T> {
         features: impl Into<Selection>,
         function: impl FnOnce([T::Expr; N], ItemPosition) -> R,
     ) -> Result<()> {
-        let (lists, features, at) = (self.lists_mut()?, features.into(), Location::caller());
-        lists.targets(&features, N, at)?;
-        let (targets, columns) =
-            (features.to_list(lists.features as usize), lists.own_columns(at)?);
-        lists.rows.blank(1, at)?.for_each(at, |p| {
-            let indices: [_; N] =
-                std::array::from_fn(|k| lists.index(p.item, (targets[k] as u32).capture()));
-            let new = function(indices.map(|index| T::join(&mut lists.scalars.get(index))), p)
-                .into_expr();
-            indices
-                .into_iter()
-                .zip(new)
-                .for_each(|(index, scalar)| store(&columns, index, T::split(scalar)));
+        let features = features.into();
+        self.change(|lists, at| {
+            lists.targets(&features, N, at)?;
+            let (targets, columns) =
+                (features.to_list(lists.features as usize), lists.own_columns(at)?);
+            lists.rows.blank(1, at)?.for_each(at, |p| {
+                let indices: [_; N] =
+                    std::array::from_fn(|k| lists.index(p.item, (targets[k] as u32).capture()));
+                let new = function(indices.map(|index| T::join(&mut lists.scalars.get(index))), p)
+                    .into_expr();
+                indices
+                    .into_iter()
+                    .zip(new)
+                    .for_each(|(index, scalar)| store(&columns, index, T::split(scalar)));
+            })
         })
     }
 
@@ -163,7 +163,8 @@ impl<T: Element, const N: usize> Ragged<[T; N]> {
 
 impl<T: Number> Ragged<T> {
     /// Each item times a matrix, which has a chunk of weights for each of its features. The result
-    /// has as many features as a chunk has weights, and is lazy. `f16`s are added up as `f32`s.
+    /// has as many features as a chunk has weights, and is lazy. Products are added in order, and
+    /// those of `f16`s as `f32`s.
     ///
     /// ```
     /// # let device = sprag::Device::auto()?;

@@ -10,7 +10,7 @@ use super::rows::Rows;
 use crate::array::Flat;
 use crate::backend::{Extent, cpu};
 use crate::error::SourceLine;
-use crate::{Element, Error, Result};
+use crate::{Element, Error, Pending, Result};
 
 impl Lists {
     pub fn levels(&self) -> impl Iterator<Item = &Rows> {
@@ -24,10 +24,12 @@ impl Lists {
         if self.scalars.needs_rows() {
             *self = self.collect(at)?;
         }
-        let levels = self.levels().zip(other.levels());
-        let segments =
-            levels.map(|(own, others)| own.followed_by(others, at)).collect::<Result<Vec<_>>>()?;
+        let before = self.scalars.extent.clone();
         self.scalars.extend(&other.flat(), at)?;
+        let segments =
+            self.levels().zip(other.levels()).map(|(own, others)| own.followed_by(others, at));
+        let segments =
+            segments.collect::<Result<Vec<_>>>().inspect_err(|_| self.scalars.extent = before)?;
         let levels = self.outer.iter_mut().chain([&mut self.rows]).zip(other.levels());
         levels.zip(segments).for_each(|((own, others), segments)| own.extend(others, segments));
         Ok(())
@@ -83,6 +85,16 @@ impl<T: Element> Growing<T> {
         [(own.each_row(), rows), (own.each_item(), items)]
     }
 
+    /// The length of a row, if the host knows it.
+    pub fn row_len(&self, row: usize) -> Option<usize> {
+        let sent = &self.lists.rows;
+        let (offsets, row) = match row.checked_sub(sent.rows.capacity as usize) {
+            Some(row) if sent.rows.count.is_none() => (&self.pushed.as_ref()?.0, row),
+            _ => (sent.host.as_deref()?, row),
+        };
+        (row < offsets.rows() as usize).then(|| offsets.range(row).len())
+    }
+
     pub fn describe(&self) -> String {
         let Lists { outer, rows, features, .. } = &self.lists;
         let Extent { capacity, count } = &outer.first().unwrap_or(rows).rows;
@@ -117,7 +129,8 @@ impl<T: Element> Growing<T> {
 
 /// # Growing
 ///
-/// Each takes time in proportion to what it adds, on average, and none waits. Items that another
+/// Each takes time in proportion to what it adds, on average, and none waits. If only the device
+/// knows how much that is, what counts is its [room](Self::shrink_to_fit). Items that another
 /// array shares, as a lazy one made from this does, are first copied. If one returns an error, the
 /// array is as it was.
 impl<T: Element> Ragged<T> {
@@ -125,12 +138,19 @@ impl<T: Element> Ragged<T> {
         self.state.as_mut().map(|state| state.get_mut()).map_err(|error| error.clone())
     }
 
-    /// The untyped array with the pushed rows, to change.
+    /// Lets `change` work on the untyped array, with the pushed rows, and on the user's line.
     #[track_caller]
-    pub(super) fn lists_mut(&mut self) -> Result<&mut Lists> {
-        let state = self.state_mut()?;
-        *state = Growing::new(state.whole(Location::caller())?);
-        Ok(&mut state.lists)
+    pub(super) fn change(
+        &mut self,
+        change: impl FnOnce(&mut Lists, SourceLine) -> Result<()>,
+    ) -> Result<()> {
+        let (state, at) = (self.state_mut()?, Location::caller());
+        let mut whole = state.whole(at)?;
+        if state.pushed.is_some() {
+            return change(&mut whole, at).map(|()| *state = Growing::new(whole));
+        }
+        drop(whole);
+        change(&mut state.lists, at)
     }
 
     /// Adds a row of these scalars, item after item. It makes no call to the device: the rows that
@@ -164,7 +184,22 @@ impl<T: Element> Ragged<T> {
     #[track_caller]
     pub fn extend(&mut self, other: &Self) -> Result<()> {
         let other = other.lists()?;
-        self.lists_mut()?.extend(&other, Location::caller())
+        self.change(|lists, at| lists.extend(&other, at))
+    }
+
+    /// The same array, once the host has read its offsets. It then has no room to spare, so results
+    /// that are computed from it take only the memory that they need.
+    #[track_caller]
+    pub fn shrink_to_fit(&self) -> Pending<Self> {
+        let shrunk = self.with(|lists, at| {
+            let own = lists.clone();
+            Ok(lists.read_levels(&[], at, |_| ()).and_then(move |(levels, ())| {
+                Ok(Lists::in_host_levels(&own.rows.device, levels, own.features, at)?
+                    .with_scalars(own.scalars)
+                    .typed())
+            }))
+        });
+        Pending::try_start(|| shrunk)
     }
 
     /// Drops all the rows, and any fault in them. It keeps their room, unless that is shared.

@@ -8,6 +8,7 @@ use super::Ragged;
 use super::lists::Lists;
 use super::offsets::Offsets;
 use super::rows::Rows;
+use crate::backend::{Column, Decode};
 use crate::error::SourceLine;
 use crate::{Device, Element, Error, Pending, Result};
 
@@ -162,18 +163,38 @@ impl<V: NestedVec> NestedVec for Vec<V> {
 }
 
 impl Lists {
-    fn read<T: Element>(&self, at: SourceLine) -> Result<Pending<HostRagged<T>>> {
-        let (columns, depth, features) =
-            (self.flat().columns(at)?, self.outer.len() + 1, self.features as usize);
+    /// Blank items inside these levels, from the outermost.
+    pub fn in_host_levels(
+        device: &Device,
+        levels: Vec<Offsets>,
+        features: u32,
+        at: SourceLine,
+    ) -> Result<Self> {
+        let mut outer = levels
+            .into_iter()
+            .map(|offsets| Rows::upload(device, offsets))
+            .collect::<Result<Vec<_>>>()?;
+        let rows = outer.pop().expect("there is a level");
+        Ok(Self { outer, ..rows.blank(features, at)? })
+    }
+
+    /// Brings the offsets of every level to the host, and these `columns` of the scalars.
+    pub fn read_levels<S: Send + 'static>(
+        &self,
+        columns: &[Column],
+        at: SourceLine,
+        decode: impl Decode<S>,
+    ) -> Pending<(Vec<Offsets>, S)> {
         let ends: Vec<_> =
             self.levels().map(|rows| (rows.offsets.view(1, 1), &rows.rows)).collect();
-        let scalars = columns.iter().map(|column| (column, &self.scalars.extent));
+        let (depth, scalars) =
+            (ends.len(), columns.iter().map(|column| (column, &self.scalars.extent)));
         let parts: Vec<_> = ends.iter().map(|(ends, rows)| (ends, *rows)).chain(scalars).collect();
-        Ok(self.rows.device.backend().read(&parts, at, move |parts: &[&[u8]]| {
+        self.rows.device.backend().read(&parts, at, move |parts: &[&[u8]]| {
             let levels =
                 parts[..depth].iter().map(|ends| Offsets::from_ends(bytemuck::cast_slice(ends)));
-            HostRagged { levels: levels.collect(), features, scalars: T::decode(&parts[depth..]) }
-        }))
+            (levels.collect(), decode(&parts[depth..]))
+        })
     }
 }
 
@@ -192,12 +213,23 @@ impl<T: Element> Ragged<T> {
     pub fn from_nested<V: NestedVec<Scalar = T>>(device: &Device, rows: &[Vec<V>]) -> Result<Self> {
         let (mut lengths, mut scalars) = (vec![Vec::new(); V::DEPTH + 1], Vec::new());
         rows.iter().for_each(|row| row.split(&mut lengths, &mut scalars));
-        let offsets = |lengths: &Vec<usize>| Offsets::from_lengths(lengths.iter().copied());
-        let outer =
-            lengths[..V::DEPTH].iter().map(|lengths| Rows::upload(device, offsets(lengths)?));
-        let inner =
-            Lists::upload(device, offsets(&lengths[V::DEPTH])?, 1, &scalars, Location::caller())?;
-        Ok(Lists { outer: outer.collect::<Result<_>>()?, ..inner }.typed())
+        let levels = lengths.into_iter().map(|lengths| Offsets::from_lengths(lengths.into_iter()));
+        Self::from_host(
+            device,
+            &HostRagged { levels: levels.collect::<Result<_>>()?, features: 1, scalars },
+        )
+    }
+
+    /// Copies what [`read_host`](Self::read_host) gave to a device, which may be another one.
+    #[track_caller]
+    pub fn from_host(device: &Device, host: &HostRagged<T>) -> Result<Self> {
+        let blank = Lists::in_host_levels(
+            device,
+            host.levels.clone(),
+            host.features as u32,
+            Location::caller(),
+        )?;
+        Ok(blank.with_scalars(device.array(&host.scalars)?.flat()?.clone()).typed())
     }
 
     /// Brings the scalars of each row to the host, item after item.
@@ -209,7 +241,12 @@ impl<T: Element> Ragged<T> {
     /// Brings the whole array to the host, computing it first if it is lazy.
     #[track_caller]
     pub fn read_host(&self) -> Pending<HostRagged<T>> {
-        let host = self.with(Lists::read);
+        let host = self.with(|lists, at| {
+            let features = lists.features as usize;
+            let parts = lists.read_levels(&lists.flat().columns(at)?, at, T::decode);
+            Ok(parts
+                .and_then(move |(levels, scalars)| Ok(HostRagged { levels, features, scalars })))
+        });
         Pending::try_start(|| host)
     }
 }

@@ -33,22 +33,21 @@ impl Rows {
             return Ok((self.gather(&indices, selection.repeats(), at)?, indices));
         };
         let chosen = selection.to_list(offsets.rows() as usize);
-        let offsets = Offsets::from_lengths(chosen.iter().map(|&row| offsets.range(row).len()))?;
-        Ok((Self::upload(&self.device, offsets)?, indices))
+        let lengths: Vec<usize> = chosen.into_iter().map(|row| offsets.range(row).len()).collect();
+        Ok((Self::upload(&self.device, Offsets::from_lengths(lengths.into_iter())?)?, indices))
     }
 }
 
 impl Lists {
     /// The rows at `indices`, given what they make up.
     pub fn take_rows(&self, indices: &Flat, rows: &Rows, at: SourceLine) -> Result<Self> {
-        let shifts = rows.each_row().generate_words(at, |row| {
-            (self.rows.start(indices.word(row)) - rows.start(row)) * lit(self.features)
-        });
+        let shifts = rows
+            .each_row()
+            .generate_words(at, |row| self.rows.start(indices.word(row)) - rows.start(row));
         let shifts = shifts?.collect(at)?;
         rows.blank(self.features, at)?.generate(at, |p| {
-            self.scalars
-                .get_if(None, p.index + shifts.word(p.row), Some(indices.word(p.row)))
-                .rest()
+            let index = p.index + shifts.word(p.row) * lit(self.features);
+            self.scalars.get_if(None, index, Some(indices.word(p.row))).rest()
         })
     }
 

@@ -8,7 +8,7 @@ use crate::array::{Flat, Word};
 use crate::backend::{Builder, Extent, Monoid};
 use crate::error::SourceLine;
 use crate::ir::Builtin;
-use crate::{Array, Element, Error, Max, Pending, Result, Traced, Type};
+use crate::{Array, Element, Max, Pending, Result, Traced, Type};
 
 impl Flat {
     /// One `u32`, which is zero if both arrays have the same length and equal items.
@@ -89,24 +89,16 @@ impl<T: Element> Ragged<T> {
         })
     }
 
-    /// The number of items in one row. A row out of range is an [`Error::IndexOutOfRange`].
+    /// The number of items in one row. A row out of range is an
+    /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange).
     #[track_caller]
     pub fn row_len(&self, row: usize) -> Pending<usize> {
-        let len = self.with(|Lists { rows, .. }, at| match &rows.host {
-            Some(offsets) => {
-                let (len, missing) = (offsets.lengths().nth(row), offsets.rows() as usize);
-                Ok(Pending::ready(len.ok_or(Error::IndexOutOfRange {
-                    index: row,
-                    len: missing,
-                    item: None,
-                    at,
-                })))
-            }
-            None => {
-                let index = super::Selection::from(row).indices(&rows.each_row(), at)?;
-                let len = index.generate_words(at, |k| rows.len(index.word(k)))?;
-                len.read(at, |len: &[&[u8]]| u32::decode(len)[0] as usize)
-            }
+        if let Some(len) = self.state().ok().and_then(|state| state.lock().row_len(row)) {
+            return Pending::ready(Ok(len));
+        }
+        let len = self.with(|Lists { rows, .. }, at| {
+            let index = super::Selection::from(row).indices(&rows.each_row(), at)?;
+            rows.lengths_at(&index, at)?.read(at, |len: &[&[u8]]| u32::decode(len)[0] as usize)
         });
         Pending::try_start(|| len)
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::Location;
 
 use super::Ragged;
 use super::lists::Lists;
@@ -9,7 +10,7 @@ use super::rows::Rows;
 use crate::array::Flat;
 use crate::backend::{Extent, Segments};
 use crate::error::SourceLine;
-use crate::{Element, Pending, Result};
+use crate::{Array, Element, Pending, Result, Traced};
 
 /// A ragged array whose number of items the host cannot bound. Either ask the device for that
 /// number, or say how many to make room for.
@@ -74,5 +75,29 @@ impl<T: Element> Unsized<T> {
 impl<T> fmt::Debug for Unsized<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Unsized").finish_non_exhaustive()
+    }
+}
+
+impl Ragged<u32> {
+    /// For each of `lengths`, a row of the numbers from zero up to it. With
+    /// [`zip_rows`](Self::zip_rows), this repeats each of some values a number of times.
+    ///
+    /// ```
+    /// # let device = sprag::Device::auto()?;
+    /// let rows = sprag::Ragged::ranges(&device.array(&[2, 0, 3])?).exact().wait()?;
+    /// assert_eq!(rows.read().wait()?, [vec![0, 1], vec![], vec![0, 1, 2]]);
+    /// # Ok::<(), sprag::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn ranges(lengths: &Array<u32>) -> Unsized<u32> {
+        let at = Location::caller();
+        let fill =
+            Box::new(move |rows: &Rows| rows.blank(1, at)?.generate(at, |p| p.place.handles()));
+        Unsized::new(lengths.flat().cloned().map(|lengths| Recipe {
+            lengths,
+            longest: u32::MAX,
+            fill,
+            at,
+        }))
     }
 }

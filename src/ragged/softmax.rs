@@ -1,6 +1,7 @@
 //! Rows of logits: softmax, its logarithm, log-sum-exp and sampling. `f16`s are worked on as `f32`s.
 
 use super::Ragged;
+use super::lists::Lists;
 use crate::array::widened;
 use crate::{Array, Expr, Float, Max, Random, Result, Sum, Type, lit};
 
@@ -54,13 +55,25 @@ impl<T: Float> Ragged<T> {
     /// The draws depend only on `seed` and on the flat index of each scalar, as with [`Random`].
     #[track_caller]
     pub fn sample_rows(&self, seed: u64) -> Result<Array<Option<u32>>> {
-        widened!(self.sample_as(seed))
+        self.sample_rows_with(|index| Random::new(seed, index))
+    }
+
+    /// Like [`sample_rows`](Self::sample_rows), from the generator that `random` gives for the flat
+    /// index of each scalar. For new draws in each replay of a plan, [split](Random::split) it by
+    /// a [`Param`](crate::Param).
+    #[track_caller]
+    pub fn sample_rows_with(
+        &self,
+        random: impl FnOnce(Expr<u32>) -> Random,
+    ) -> Result<Array<Option<u32>>> {
+        widened!(self.sample_as(random))
     }
 
     /// The greatest of each row, and each item less that. Where it is minus infinity, so are they.
     #[track_caller]
     fn shifted<W: Float>(&self) -> Result<(Array<W>, Ragged<W>)> {
-        let logits = self.map(Expr::cast::<W>);
+        // Several kernels subtract the peak, and must each find the very same item there.
+        let logits = self.compute::<T>(Lists::settled)?.map(Expr::cast::<W>);
         let peaks = logits.reduce_rows(Max)?;
         let lower = |(logit, peak): (Expr<W>, Expr<W>)| {
             logit - peak.eq(lit(W::LOWEST)).select::<W>(lit(W::ZERO), peak)
@@ -94,12 +107,15 @@ impl<T: Float> Ragged<T> {
 
     /// Each item waits for an exponential time at the rate of its weight, and the first wins.
     #[track_caller]
-    fn sample_as<W: Float>(&self, seed: u64) -> Result<Array<Option<u32>>> {
+    fn sample_as<W: Float>(
+        &self,
+        random: impl FnOnce(Expr<u32>) -> Random,
+    ) -> Result<Array<Option<u32>>> {
         let (peaks, shifted) = self.shifted::<W>()?;
         let speeds = shifted.map_indexed(|logit, position| {
             // Short waits decide a long row, so those have all 32 bits. None is zero or infinite.
             let number = |value| lit(W::from_f64(value));
-            let bits = Random::new(seed, position.index).bits().min(lit(0xffff_ff00));
+            let bits = random(position.index).bits().min(lit(0xffff_ff00));
             let fraction = (bits.cast::<W>() + number(0.5)) * number(-(2f64.powi(-32)));
             logit.exp() / -fraction.ln_1p()
         });

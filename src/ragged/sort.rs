@@ -5,6 +5,7 @@
 
 use super::Ragged;
 use super::lists::Lists;
+use super::rows::Rows;
 use crate::array::{Flat, Word, differ, ordered_words, store};
 use crate::backend::{Builder, Closure, Column};
 use crate::error::SourceLine;
@@ -25,6 +26,20 @@ fn rank(keys: &Column, operands: [Word; 3]) -> Word {
     u32::join(&mut with(&operands.handles(), |trace, operands| {
         Ok(vec![trace.builder.rank(keys, operands)])
     }))
+}
+
+impl Rows {
+    /// The rows of more than `len` items, and their indices.
+    fn longer_than(&self, len: u32, at: SourceLine) -> Result<(Self, Flat)> {
+        if let Some(offsets) = &self.host {
+            let long = offsets.lengths().enumerate().filter(|&(_, own)| own > len as usize);
+            return self.select(&long.map(|(row, _)| row).collect::<Vec<_>>().into(), at);
+        }
+        let is_long = self.each_row().generate(at, |row| self.len(row).gt(lit(len)).handles())?;
+        let indices = is_long.indices(at)?.filter(&is_long, at)?;
+        let indices = indices.view(0, 1, (self.items.capacity / len) as usize, at)?;
+        Ok((self.gather(&indices, 1, at)?, indices))
+    }
 }
 
 impl Lists {
@@ -69,21 +84,24 @@ impl Lists {
         output: &[Column],
         at: SourceLine,
     ) -> Result<()> {
-        let is_long = self.generate(at, |p| p.len.gt(lit(SHORT)).handles())?.detached(at)?;
-        let places = is_long.indices(at)?.compact(|b| is_long.emit(b)[0], None, at)?;
-        // No two long rows start in the same stretch of `SHORT` items, which saves some digits.
-        let tagged = self.generate(at, |p| {
-            [(self.rows.start(p.row) / lit(SHORT)).handles(), self.own(p).rest()].concat()
-        })?;
-        let (tagged, tag_bits) =
-            (tagged.detached(at)?, (self.rows.items.capacity / SHORT).ilog2() + 1);
-        let long = places.generate(at, |k| tagged.get(places.word(k)).rest())?;
+        let (rows, indices) = self.rows.longer_than(SHORT, at)?;
+        let long = self.take_rows(&indices, &rows, at)?;
+        let tagged =
+            long.generate(at, |p| [p.row.handles(), long.own(p).rest()].concat())?.collect(at)?;
+        let tag_bits = rows.rows.capacity.next_power_of_two().ilog2();
         let words = |b: &mut Builder, item: &[Value]| {
             [key_words(b, key, &item[1..]), vec![item[0]]].concat()
         };
-        let sorted = long.sort_by_words(bits.next_multiple_of(32) + tag_bits, words, at)?;
-        let sorted = long.sibling(&long.extent, &sorted[1..]);
-        places.for_each_index(at, |k| store(output, places.word(k), sorted.get(k).rest()))
+        let sorted =
+            tagged.scalars.sort_by_words(bits.next_multiple_of(32) + tag_bits, words, at)?;
+        let sorted = long.scalars.sibling(&rows.items, &sorted[1..]);
+        long.for_each(at, |p| {
+            store(
+                output,
+                self.rows.start(indices.word(p.row)) + p.place,
+                sorted.get(p.index).rest(),
+            )
+        })
     }
 
     /// Each row and feature in the order of the first `leading` components of its scalars.
@@ -194,6 +212,12 @@ impl<T: Element> Ragged<T> {
     #[track_caller]
     pub fn argsort_rows(&self) -> Result<Ragged<u32>> {
         Ok(self.compute::<(T, u32)>(|lists, at| lists.argsort(false, at))?.unzip().1)
+    }
+
+    /// The same for [descending order](Self::sort_rows_descending).
+    #[track_caller]
+    pub fn argsort_rows_descending(&self) -> Result<Ragged<u32>> {
+        Ok(self.compute::<(T, u32)>(|lists, at| lists.argsort(true, at))?.unzip().1)
     }
 
     /// The first `k` of each row in descending order, or all if it has fewer, and their places.

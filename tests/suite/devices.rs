@@ -17,6 +17,8 @@ pub enum Kind {
 impl Kind {
     pub const ALL: &[Self] =
         &[Self::Cpu, Self::Hardware, Self::Software, Self::Portable, Self::Tiny, Self::Checked];
+    /// The checked backend has every feature of the adapter, and its own row of the tuning table.
+    pub const BACKENDS: &[Self] = &[Self::Cpu, Self::Portable, Self::Checked];
     pub const GPUS: &[Self] = &[Self::Hardware, Self::Software, Self::Portable, Self::Checked];
     /// The rows of the tuning table.
     pub const TABLE: &[Self] = &[Self::Hardware, Self::Software, Self::Portable];

@@ -1,4 +1,4 @@
-//! Every test body runs on every device, against an answer worked out in plain Rust.
+//! Every test body runs on every backend, against an answer worked out in plain Rust.
 //!
 //! A test's name is `area::body::device`. Without a GPU adapter the GPU's tests are reported as
 //! ignored, and under CI (the variable `CI` is set) that is a failure.
@@ -52,44 +52,52 @@ pub(crate) struct Test {
 
 fn main() -> ExitCode {
     let devices = Devices::open();
-    let everywhere = [
-        algorithms::TESTS,
-        calls::TESTS,
+    // These go through every skeleton, or every way to generate code for one.
+    let under_every_tuning = [
         control::TESTS,
-        elements::TESTS,
-        #[cfg(feature = "glam")]
-        elements::with_glam::TESTS,
         faults::TESTS,
         flat::TESTS,
         kernels::TESTS,
-        maths::accuracy::TESTS,
-        maths::floats::TESTS,
-        maths::integers::TESTS,
         observing::TESTS,
         packed::TESTS,
         plans::TESTS,
         programs::TESTS,
+        ragged::groups::TESTS,
+        ragged::primitives::TESTS,
+        reductions::TESTS,
+        runtime::TESTS,
+        scans::TESTS,
+        sorting::TESTS,
+        sparse::TESTS,
+        writers::TESTS,
+    ];
+    // These stand on those, and nearly all of their time is the driver's compiling.
+    let on_every_backend = [
+        algorithms::TESTS,
+        calls::TESTS,
+        elements::TESTS,
+        #[cfg(feature = "glam")]
+        elements::with_glam::TESTS,
+        maths::accuracy::TESTS,
+        maths::floats::TESTS,
+        maths::integers::TESTS,
         ragged::building::TESTS,
         ragged::joining::TESTS,
         ragged::nesting::TESTS,
         ragged::ordering::TESTS,
         ragged::peer::TESTS,
-        ragged::primitives::TESTS,
         ragged::reducing::TESTS,
         ragged::selecting::TESTS,
         random::TESTS,
-        reductions::TESTS,
-        runtime::TESTS,
-        scans::TESTS,
         searching::TESTS,
-        sorting::TESTS,
-        sparse::TESTS,
-        writers::TESTS,
     ];
+    let backends =
+        if std::env::var_os("SPRAG_ALL_TUNINGS").is_some() { Kind::ALL } else { Kind::BACKENDS };
     let mut trials = Vec::new();
-    for (tests, kinds) in everywhere
+    for (tests, kinds) in under_every_tuning
         .map(|tests| (tests, Kind::ALL))
         .into_iter()
+        .chain(on_every_backend.map(|tests| (tests, backends)))
         .chain([(checked::TESTS, Kind::TABLE), (embedding::TESTS, Kind::GPUS)])
     {
         for (test, &kind) in

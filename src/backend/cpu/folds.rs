@@ -17,12 +17,14 @@ const SCAN_CHUNK: usize = CHUNK / 2;
 
 impl Run<'_> {
     pub(super) fn for_each(&self, len: usize, body: &Closure) -> Result<()> {
-        let body = self.prepare(body)?;
+        let (done, body) = (self.for_each_group(len, body)?, self.prepare(body)?);
         spread(
-            len.div_ceil(CHUNK),
-            || body.machine(len),
+            (len - done).div_ceil(CHUNK),
+            || body.machine(len - done),
             |body, chunk| {
-                blocks(piece(chunk, CHUNK, len)).for_each(|block| _ = body.run(block, &[], &[]));
+                let items = piece(chunk, CHUNK, len - done);
+                blocks(done + items.start..done + items.end)
+                    .for_each(|block| _ = body.run(block, &[], &[]));
             },
         );
         Ok(())

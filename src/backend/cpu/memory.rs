@@ -158,6 +158,41 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Reads a run of 32-bit values from each of `starts`. Nothing else may be writing them.
+    pub fn read_runs<const N: usize>(self, starts: &[u32], out: &mut [u32]) {
+        assert_eq!(self.size, 4);
+        for (&start, out) in starts.iter().zip(out.as_chunks_mut::<N>().0) {
+            let run = start as usize..start as usize + N;
+            match self.stretch(&run) {
+                // SAFETY: the stretch is inside the buffer, aligned and initialised.
+                Some(stretch) => *out = unsafe { stretch.cast::<[u32; N]>().read() },
+                None => self.gather::<u32>(run, cast_slice_mut(out)),
+            }
+        }
+    }
+
+    /// Writes a run of 32-bit values at each of `starts`. [`finish_writes`] must follow.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else is using those places.
+    pub unsafe fn write_runs<const N: usize>(self, starts: &[u32], values: &[u32]) {
+        assert_eq!(self.size, 4);
+        for (&start, values) in starts.iter().zip(values.as_chunks::<N>().0) {
+            let run = start as usize..start as usize + N;
+            // SAFETY: the stretch is inside the buffer, aligned, and the caller's to write.
+            match self.stretch(&run) {
+                Some(stretch) if self.is_huge() && 4 * N >= CACHE_LINE => unsafe {
+                    write_through(stretch, cast_slice(values))
+                },
+                Some(stretch) => unsafe { stretch.cast::<[u32; N]>().write(*values) },
+                None => {
+                    self.scatter::<u32>(run.zip(values).map(|(index, &value)| (index, value, true)))
+                }
+            }
+        }
+    }
+
     /// Stores each value that is wanted at its index, if that is inside the buffer.
     #[inline(always)]
     pub fn scatter<S: Stored>(self, stores: impl Iterator<Item = (usize, S::Lane, bool)>) {

@@ -9,6 +9,7 @@ mod effects;
 mod elements;
 mod faults;
 mod folds;
+mod grouped;
 mod loops;
 mod machine;
 mod memory;

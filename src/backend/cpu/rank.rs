@@ -4,7 +4,7 @@ use super::loops::vectorised;
 
 const WIDTH: usize = 8;
 
-/// Lanes that are switched off may hold any stretch, so each is cut to fit `values`.
+/// Each stretch is cut to fit `values`.
 pub(super) fn rank(values: &[u32], [indices, starts, ends]: [&[u32]; 3], out: &mut [u32]) {
     vectorised(
         #[inline(always)]

@@ -18,6 +18,7 @@ struct Partition {
     tiles: u32,
     row_ends: Column,
     block_row: Column,
+    ending_row: Column,
     tile_row: Column,
     tile_item: Column,
     tile_kind: Column,
@@ -30,6 +31,7 @@ impl Partition {
             .reads("offset", &segments.offsets)
             .reads("row_ends", &self.row_ends)
             .reads("block_row", &self.block_row)
+            .reads("ending_row", &self.ending_row)
     }
 }
 
@@ -61,7 +63,7 @@ impl Job<'_> {
             .reads("tile_row", &partition.tile_row)
             .reads("tile_item", &partition.tile_item)
             .reads("tile_kind", &partition.tile_kind)
-            .constants([("SHORT_ROWS", self.tuning.short_rows)])
+            .constants(self.tile_kinds())
             .monoid(&fold.monoid)
             .function(Role::ROW_INPUT, &fold.input)
             .function(Role::OUTPUT, &fold.output)
@@ -77,6 +79,10 @@ impl Job<'_> {
         Ok(())
     }
 
+    fn tile_kinds(&self) -> [(&'static str, u32); 3] {
+        [("SHORT_ROWS", self.tuning.short_rows), ("IS_SHORT", 1), ("HAS_EMPTY_ROWS", 2)]
+    }
+
     fn partition(&self, segments: &Segments, shape: Shape) -> Result<Partition> {
         let Partitions(known) = &mut *segments.partitions.lock();
         if let Some((_, partition)) = known.iter().find(|(known, _)| *known == shape) {
@@ -87,11 +93,15 @@ impl Job<'_> {
         let steps = shape.tile() - 4 * shape.quads;
         let tiles = (segments.rows.capacity + segments.items.capacity).div_ceil(steps).max(1);
         let (blocks, cuts) = (segments.items.capacity / 32 + 2, tiles + 1);
-        let all = self.column(Type::U32, 2 * blocks + 3 * cuts)?;
+        let all = self.column(
+            Type::U32,
+            (2 * blocks + 3 * cuts).saturating_add(segments.rows.capacity + 1),
+        )?;
         let partition = Partition {
             tiles,
             row_ends: all.view(0, 1),
             block_row: all.view(blocks, 1),
+            ending_row: all.view(2 * blocks + 3 * cuts, 1),
             tile_row: all.view(2 * blocks, 3),
             tile_item: all.view(2 * blocks + 1, 3),
             tile_kind: all.view(2 * blocks + 2, 3),
@@ -104,10 +114,13 @@ impl Job<'_> {
         };
         let items = launch(Skeleton::PartitionItems, blocks);
         job.launch(
-            items.writes("row_ends", &partition.row_ends).writes("block_row", &partition.block_row),
+            items
+                .writes("row_ends", &partition.row_ends)
+                .writes("block_row", &partition.block_row)
+                .writes("ending_row", &partition.ending_row),
         )?;
         let cut = launch(Skeleton::PartitionTiles, cuts)
-            .constants([("SHORT_ROWS", self.tuning.short_rows)])
+            .constants(self.tile_kinds())
             .reads("row_ends", &partition.row_ends)
             .writes("tile_row", &partition.tile_row)
             .writes("tile_item", &partition.tile_item)

@@ -29,14 +29,12 @@ impl Skeleton {
             Self::ScanLookBack => {
                 ("scan_look_back", &shaders!("team", "tile_totals", "scan_look_back", "scan"))
             }
-            Self::PartitionItems => ("partition_items", &shaders!("segments", "partition_items")),
-            Self::PartitionTiles => ("partition_tiles", &shaders!("segments", "partition_tiles")),
+            Self::PartitionItems => ("partition_items", &shaders!("partition_items")),
+            Self::PartitionTiles => ("partition_tiles", &shaders!("partition_tiles")),
             Self::SegmentedReduce => {
-                ("segmented_reduce", &shaders!("team", "segments", "rows", "segmented_reduce"))
+                ("segmented_reduce", &shaders!("team", "rows", "segmented_reduce"))
             }
-            Self::SegmentedForEach => {
-                ("segmented_for_each", &shaders!("segments", "rows", "for_each"))
-            }
+            Self::SegmentedForEach => ("segmented_for_each", &shaders!("rows", "for_each")),
             Self::SortCount => ("sort_count", &shaders!("sort_count")),
             Self::SortScatter => ("sort_scatter", &shaders!("sort_scatter")),
             Self::SortSerialCount => (

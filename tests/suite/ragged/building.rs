@@ -23,6 +23,7 @@ tests![
     mismatched_shapes,
     any_element,
     rows_in_a_plan,
+    room,
 ];
 
 fn from_flat_parts(device: &Device) -> Outcome {
@@ -269,6 +270,7 @@ fn pushes_stay_on_the_host(device: &Device) -> Outcome {
     for step in 0..1000 {
         rows.push(&[step, 1])?;
         assert_eq!(rows.item_count().wait()?, step as usize + 1);
+        assert_eq!(rows.row_len(step as usize).wait()?, 1);
     }
     assert_eq!(device.counters(), before);
 
@@ -306,6 +308,8 @@ fn growth_is_amortised(device: &Device) -> Outcome {
 fn pushes_survive_a_plan(device: &Device) -> Outcome {
     let (mut rows, sums) = (Ragged::from_rows(device, &[[1, 2]])?, Slot::new(&device.zeros(2))?);
     rows.push(&[4])?;
+    let wide = Ragged::new(device, 2)?;
+    assert_error_here(device.record(|| rows.extend(&wide)), "expected a feature count of 1");
     device.record(|| sums.write(&rows.sum_rows()?))?.run()?;
     assert_eq!((sums.read().wait()?, rows.read().wait()?), (vec![3, 4], vec![vec![1, 2], vec![4]]));
     Ok(())
@@ -409,5 +413,23 @@ fn rows_in_a_plan(device: &Device) -> Outcome {
     plan.run()?;
     assert_array(&out.array(), &[101, 202, 403, 604, 908, 1210, 1615, 2018]);
     assert_array(&fixed.scan_rows(Sum)?.flatten(), &[1, 2, 3, 4, 8, 10, 15, 18]);
+    Ok(())
+}
+
+fn room(device: &Device) -> Outcome {
+    let (_, groups) =
+        Ragged::group_by(&device.arange(0, 100_000, 1), &device.tabulate(100_000, |i| i / 50_000))?;
+    assert!(matches!(groups.pad(50_000, 0), Err(Error::Limit { .. })));
+    let groups = groups.nest(&[2])?.shrink_to_fit().wait()?;
+    assert_array(&groups.pad(50_000, 0)?.0, &(0..100_000).collect::<Vec<_>>());
+    let host = groups.read_host().wait()?;
+    assert_eq!(Ragged::from_host(&Device::cpu(), &host)?.read_host().wait()?, host);
+
+    let ranges = Ragged::ranges(&counted(device, &[2, 0, 1])?);
+    assert_eq!(ranges.with_capacity(3)?.read().wait()?, [vec![0, 1], vec![], vec![0]]);
+    assert_error_here(
+        Ragged::ranges(&device.fill(2, 1 << 31)).exact().wait(),
+        "at least 4294967295",
+    );
     Ok(())
 }

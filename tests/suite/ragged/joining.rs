@@ -87,6 +87,8 @@ fn bad_joins(device: &Device) -> Outcome {
     );
     let excused = Ragged::concat_features([&a, &b, &rows(&[1, 1, 0, 0])?])?;
     assert_array(&excused.lengths(), &[2, 5, 0, 0]);
+    let with_globals = Ragged::concat_features([&rows(&[1; 4])?, &a, &a])?;
+    assert_eq!(with_globals.flatten().capacity(), 24);
     assert_error_here(Ragged::concat_items([&a, &rows(&[1])?]), "expected a length of 4, found 1");
     assert_error_here(Ragged::concat_features([&a, &wide]), "expected a length of 4, found 0");
     assert_error_here(Ragged::concat_rows([&a, &wide]), "expected a feature count of 1, found 2");

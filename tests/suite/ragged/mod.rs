@@ -1,6 +1,7 @@
 //! Ragged arrays against nested `Vec`s, and against the `ragged-buffer` crate.
 
 pub mod building;
+pub mod groups;
 pub mod joining;
 mod model;
 pub mod nesting;

@@ -61,6 +61,8 @@ fn top_k(device: &Device) -> Outcome {
         let (values, places) = case.ragged.top_k_rows(3)?;
         assert_rows(&values, &case.map_series(3, |series| sorted(series, Reverse)));
         assert_rows(&places, &case.map_series(3, |series| order(series, Reverse)));
+        let all = case.map_series(usize::MAX, |series| order(series, Reverse));
+        assert_rows(&case.ragged.argsort_rows_descending()?, &all);
         Ok(())
     })
 }

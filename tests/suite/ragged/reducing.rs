@@ -165,6 +165,9 @@ fn softmax_edges(device: &Device) -> Outcome {
     );
     assert_array(&rows.logsumexp_rows()?, &[3.0, -INF, f32::NAN, INF, -INF]);
     assert_array(&rows.sample_rows(1)?, &[Some(1), None, None, None, None]);
+    // A fused multiply and subtract would not find its own peak.
+    let cold = Ragged::from_rows(device, &[[0.3f32, 0.1], [0.7, 0.1]])? * 1e10;
+    assert_eq!(cold.softmax_rows()?.read().wait()?, [[1.0, 0.0]; 2]);
     let wide = Ragged::from_items(device, 2, &[[[f32::NAN, 1.0], [2.0, 3.0]]])?;
     assert_eq!(
         read(&wide.masked(&Ragged::from_rows(device, &[[false, true]])?).softmax_rows()?)?,
@@ -186,6 +189,15 @@ fn sampling(device: &Device) -> Outcome {
     }
     assert_eq!(rows.sample_rows(5)?.read().wait()?, draws);
     assert_ne!(rows.sample_rows(6)?.read().wait()?, draws);
+
+    let (frame, choices) = (sprag::Param::new(0u32), sprag::Slot::new(&device.zeros(ROWS))?);
+    let random = |index| sprag::Random::new(5, index).split(frame.get());
+    let plan = device.record(|| choices.write(&rows.sample_rows_with(random)?))?;
+    let replay = |number| {
+        frame.set(number);
+        plan.run().and_then(|()| choices.read().wait())
+    };
+    assert!(replay(1)? != replay(2)? && replay(1)? == replay(1)?);
     Ok(())
 }
 

@@ -262,5 +262,11 @@ fn dropped_items_do_not_fault(device: &Device) -> Outcome {
         .map_indexed(|i, at| table.at(i * at.row));
     assert_array(&rows.lasts(), &[None, Some(20), None]);
     assert_array(&rows.pad(2, 0)?.0, &[0, 0, 20, 0, 0, 0]);
+    let slow = Ragged::from_offsets(&device.array(&[4_000_000_000u32])?, &[0, 0])?.map(|turns| {
+        let last = sprag::Var::new(0u32);
+        sprag::for_range(0, turns, |turn| last.set(turn));
+        last.get()
+    });
+    assert_array(&slow.firsts(), &[None]);
     Ok(())
 }

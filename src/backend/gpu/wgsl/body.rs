@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::scalar::{self, one};
 use super::{atomic, list, word};
-use crate::ir::{Builtin, Callee, Foreign, Function, Inst, Op, Type, Value};
+use crate::ir::{Builtin, Callee, Foreign, Function, Inst, Op, Spread, Type, Value};
 
 /// A function, and where in its kernel it finds what it names by position.
 pub(super) struct Body<'a> {
@@ -20,6 +20,8 @@ pub(super) struct Body<'a> {
 pub(super) enum Form {
     /// As `i`, in `row`.
     Single,
+    /// As the `first` of a quad, for only what the others share or follow on from.
+    First,
     /// As item `k` of the quad at `i`, which has effects only if it is `live`.
     Quad,
 }
@@ -67,10 +69,20 @@ impl Body<'_> {
     /// Writes the instructions, given an expression for each argument.
     pub fn statements(&self, out: &mut String, form: Form, arg: &dyn Fn(usize) -> String) {
         let mut depth = if form == Form::Quad { 2 } else { 1 };
-        let insts = self.function.insts.iter().zip(self.function.streams());
-        for (k, (inst, is_stream)) in insts.enumerate() {
+        for (k, (inst, spread)) in
+            self.function.insts.iter().zip(self.function.spreads(4)).enumerate()
+        {
+            let is_needed = match form {
+                Form::Single => true,
+                Form::First => spread.is_shared() || spread == Spread::Run,
+                Form::Quad => !spread.is_shared(),
+            };
+            if !is_needed {
+                continue;
+            }
             depth -= usize::from(inst.op == Op::End);
-            let stream = (is_stream && form == Form::Quad).then(|| format!("stream{k}"));
+            let stream =
+                (spread == Spread::Bulk && form == Form::Quad).then(|| format!("stream{k}"));
             let statement = match (inst.op, inst.ty) {
                 (Op::Var, Some(ty)) => format!("var v{k} = {}();", one(ty)),
                 (Op::Array(len), Some(ty)) => format!("var v{k} = array<{}, {len}>();", one(ty)),
@@ -99,6 +111,7 @@ impl Body<'_> {
         let operand_type = || self.function.type_of(inst.operands[0]);
         match (inst.op, &inst.operands[..], stream) {
             (Op::Index, ..) if form == Form::Quad => "select(first, i + k, live)".into(),
+            (Op::Index, ..) if form == Form::First => "first".into(),
             (Op::Index, ..) => "i".into(),
             (Op::Row, ..) if form == Form::Quad => "select(rows[0], rows[k], live)".into(),
             (Op::Row, ..) => "row".into(),

@@ -6,7 +6,7 @@
 use super::scalar::{self, four, one};
 use super::{atomic, list, word};
 use crate::backend::gpu::layout::{ColumnSpec, Spec};
-use crate::ir::{Builtin, Op, Type, Update};
+use crate::ir::{Builtin, Op, Spread, Type, Update};
 
 pub(super) struct Columns<'a> {
     spec: &'a Spec,
@@ -42,9 +42,9 @@ impl<'a> Columns<'a> {
         for (role, function) in &spec.functions {
             let first = uses.len();
             uses.resize(first + function.columns.len(), Uses::default());
-            for (inst, is_stream) in function.insts.iter().zip(function.streams()) {
+            for (inst, spread) in function.insts.iter().zip(function.spreads(4)) {
                 match inst.op {
-                    Op::Load(k) | Op::Store(k) if is_stream && role.quad => {
+                    Op::Load(k) | Op::Store(k) if spread == Spread::Bulk && role.quad => {
                         uses[first + k].streamed = true
                     }
                     Op::Rank(k) => uses[first + k].ranked = true,

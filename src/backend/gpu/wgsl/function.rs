@@ -1,7 +1,7 @@
 //! An IR function as WGSL, in the forms that its role asks for.
 //!
 //! The form for a quad takes its first index `i` and the count `n`, which is above zero. It makes
-//! each stream one access. For an item past the count it repeats an earlier one, without that
+//! each stream, and any other [bulk](Spread::Bulk) access, one access. For an item past the count it repeats an earlier one, without that
 //! item's effects, and returns the identity, if there is one, in its place. A long function is not
 //! written out four times, and skips such items instead.
 
@@ -10,7 +10,7 @@ use super::scalar::four;
 use super::{element, list};
 use crate::backend::gpu::fit::is_heavy;
 use crate::backend::gpu::skeleton::{Returns, Role};
-use crate::ir::{Op, Type};
+use crate::ir::{Inst, Op, Spread, Type};
 
 pub(super) struct Writer<'a> {
     pub role: &'a Role,
@@ -54,11 +54,23 @@ impl Writer<'_> {
         if function.uses(Op::Row) {
             emit!(out, "    let rows = rows4(i, n);");
         }
-        let streams = function.insts.iter().enumerate().zip(function.streams());
-        let streams: Vec<_> = streams.filter_map(|(inst, is)| is.then_some(inst)).collect();
+        self.body.statements(out, Form::First, &|k| self.arg(k, ""));
+        let insts = function.insts.iter().enumerate().zip(function.spreads(4));
+        let streams: Vec<_> =
+            insts.filter_map(|(inst, spread)| (spread == Spread::Bulk).then_some(inst)).collect();
+        // Where an access starts, and where the items from the quad at `from` would end there.
+        let place = |inst: &Inst, from: &str| match inst.operands[0] {
+            index if function.inst(index).op == Op::Index => format!("{from}, n"),
+            index => format!("{index}, {index} + max(n, {from}) - {from}"),
+        };
         for &(k, inst) in &streams {
             match inst.op {
-                Op::Load(c) => emit!(out, "    let stream{k} = load4_{}(first, n);", columns[c]),
+                Op::Load(c) => emit!(
+                    out,
+                    "    let stream{k} = load4_{}({});",
+                    columns[c],
+                    place(inst, "first")
+                ),
                 _ => emit!(out, "    var stream{k}: {};", four(function.type_of(inst.operands[1]))),
             }
         }
@@ -82,7 +94,7 @@ impl Writer<'_> {
         emit!(out, "    }}");
         for &(k, inst) in &streams {
             if let Op::Store(c) = inst.op {
-                emit!(out, "    store4_{}(i, n, stream{k});", columns[c]);
+                emit!(out, "    store4_{}({}, stream{k});", columns[c], place(inst, "i"));
             }
         }
         emit!(out, "{}}}\n", if has_result { "    return result;\n" } else { "" });
