@@ -10,7 +10,7 @@
 
 mod common;
 
-use sprag::{Array, Device, Max, Ragged, Shape, Sparse, Sum, Tuning, wgpu};
+use sprag::{Array, Device, Ragged, Shape, Sparse, Sum, Tuning, wgpu};
 
 use self::common::{Outcome, hash, time, uniform};
 
@@ -131,10 +131,7 @@ fn case(device: &Device, name: &str, n: usize) -> Outcome<Case> {
         "softmax" => {
             let lengths = lengths("powerlaw", n)?;
             let rows = Ragged::from_lengths(&x, &lengths)?;
-            let softmax = move || {
-                let e = rows.zip_rows(&rows.reduce_rows(Max)?).map(|(s, peak)| (s - peak).exp());
-                e.zip_rows(&e.reduce_rows(Sum)?).map(|(e, total)| e / total).flatten().collect()
-            };
+            let softmax = move || rows.softmax_rows()?.flatten().collect();
             (8 * n + 4 * lengths.len(), Box::new(softmax))
         }
         "laplacian" | "web" => {

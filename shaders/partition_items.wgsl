@@ -23,17 +23,10 @@ fn search_rows(item: u32, first: u32, rows: u32) -> u32 {
     return low;
 }
 
-@compute @workgroup_size(THREADS)
-fn main(group: Group, @builtin(local_invocation_index) thread: u32) {
-    let rows = begin(thread);
-    let block = group_index(group) * THREADS + thread;
-    if block >= params.setting {
-        return;
-    }
+// Indexes a block, given its first row. Returns that of the next.
+fn index_block(block: u32, first_row: u32, rows: u32) -> u32 {
     let first = 32u * block;
-    var row = search_rows(first, 0u, rows);
-    set_block_row(block, row);
-
+    var row = first_row;
     var bits = 0u;
     for (var slot = row; row < rows; slot++) {
         let row_end = offset(row + 1u);
@@ -47,5 +40,19 @@ fn main(group: Group, @builtin(local_invocation_index) thread: u32) {
             row = search_rows(row_end, row, rows);
         }
     }
+    set_block_row(block, first_row);
     set_row_ends(block, bits);
+    return row;
+}
+
+// A thread takes several blocks, and searches only for the first.
+@compute @workgroup_size(THREADS)
+fn main(group: Group, @builtin(local_invocation_index) thread: u32) {
+    let rows = begin(thread);
+    let first = (group_index(group) * THREADS + thread) * QUADS;
+    let blocks = min(first + QUADS, params.setting);
+    var row = search_rows(32u * first, 0u, rows);
+    for (var block = first; block < blocks; block++) {
+        row = index_block(block, row, rows);
+    }
 }

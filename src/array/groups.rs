@@ -1,6 +1,7 @@
 //! Reductions, written once for a whole array and for each row of one.
 
 use std::panic::Location;
+use std::rc::Rc;
 
 use half::f16;
 
@@ -8,7 +9,7 @@ use super::{Array, Flat, Word};
 use crate::backend::{Allocate, Builder, Closure, Extent, Fold, Monoid, Primitive, storer};
 use crate::error::SourceLine;
 use crate::ir::Place;
-use crate::trace::{Scope, monoid, trace, with};
+use crate::trace::{Scope, monoid, trace};
 use crate::{
     Element, Expr, IntoExpr, Max, Min, Number, Operator, Result, Sum, Type, lit, operator,
 };
@@ -40,57 +41,96 @@ impl Flat {
     }
 }
 
-/// Items to reduce to a value for each group: each of their rows, or else all of them together.
-pub(crate) struct Groups<T>(pub Array<T>);
+/// A division of items into groups, each of which is reduced to one value.
+pub(crate) trait Grouping {
+    /// As for [`Flat::reduce`].
+    fn reduce(
+        &self,
+        items: &Flat,
+        monoid: Monoid,
+        finish: Option<Closure>,
+        at: SourceLine,
+    ) -> Result<Flat>;
 
-/// Where a group's items are.
-pub(crate) struct Span {
-    pub start: Word,
-    pub len: Word,
+    /// Each item, followed by the first of its group.
+    fn with_firsts(&self, items: &Flat, at: SourceLine) -> Result<Flat>;
+
+    /// The number of items in a group.
+    fn len(&self, group: Word) -> Word;
+
+    /// Where the item at `index` is in its group.
+    fn place(&self, index: Word, group: Word) -> Word;
+}
+
+/// One group of all the items.
+impl Grouping for Extent {
+    fn reduce(
+        &self,
+        items: &Flat,
+        monoid: Monoid,
+        finish: Option<Closure>,
+        at: SourceLine,
+    ) -> Result<Flat> {
+        items.reduce(monoid, finish, at)
+    }
+
+    fn with_firsts(&self, items: &Flat, at: SourceLine) -> Result<Flat> {
+        items.generate(at, |index| [items.get(index).rest(), items.get(lit(0)).rest()].concat())
+    }
+
+    fn len(&self, _: Word) -> Word {
+        self.len()
+    }
+
+    fn place(&self, index: Word, _: Word) -> Word {
+        index
+    }
+}
+
+pub(crate) struct Groups<T> {
+    pub items: Array<T>,
+    pub by: Rc<dyn Grouping>,
 }
 
 impl<T: Element> Groups<T> {
+    fn of<U>(&self, items: Array<U>) -> Groups<U> {
+        Groups { items, by: self.by.clone() }
+    }
+
     #[track_caller]
     pub fn map<U: Element, R: IntoExpr<U>>(
         &self,
         function: impl FnOnce(T::Expr) -> R,
     ) -> Groups<U> {
-        Groups(self.0.map(function))
+        self.of(self.items.map(function))
     }
 
-    /// The first item of the group that the kernel's own item is in.
-    pub(super) fn first(&self) -> T::Expr {
-        let row = u32::join(&mut with(&[], |trace, _| Ok(vec![trace.builder.row()])));
-        self.0.item(self.span(row).start)
-    }
-
-    fn span(&self, row: Word) -> Span {
-        match self.0.flat().map(|flat| &flat.segments) {
-            Ok(Some(segments)) => Span { start: segments.start(row), len: segments.len(row) },
-            _ => Span { start: lit(0), len: self.0.len_expr() },
-        }
+    /// Each item and the first of its group.
+    #[track_caller]
+    pub(super) fn with_firsts(&self) -> Result<Groups<(T, T)>> {
+        Ok(self.of(self.by.with_firsts(self.items.flat()?, Location::caller())?.typed()))
     }
 
     #[track_caller]
     pub fn reduce(&self, operator: impl Operator<T>) -> Result<Array<T>> {
         let at = Location::caller();
-        Ok(self.0.flat()?.reduce(monoid(&operator, at)?, None, at)?.typed())
+        Ok(self.by.reduce(self.items.flat()?, monoid(&operator, at)?, None, at)?.typed())
     }
 
-    /// What `finish` makes of each total, in the same kernel.
+    /// What `finish` makes of each total and of its group's index, in the same kernel.
     #[track_caller]
     pub fn reduce_then<U: Element, R: IntoExpr<U>>(
         &self,
         operator: impl Operator<T>,
-        finish: impl FnOnce(T::Expr, Span) -> R,
+        finish: impl FnOnce(T::Expr, Word) -> R,
     ) -> Result<Array<U>> {
         let at = Location::caller();
         let inputs = |b: &mut Builder| [b.args(&T::types()), vec![b.index()]].concat();
         let finish = trace(at, Scope::Operator, inputs, |inputs| {
             let (total, group) = <(T, u32)>::join(inputs);
-            U::split(finish(total, self.span(group)).into_expr())
+            U::split(finish(total, group).into_expr())
         })?;
-        Ok(self.0.flat()?.reduce(monoid(&operator, at)?, Some(finish), at)?.typed())
+        Ok(self.by.reduce(self.items.flat()?, monoid(&operator, at)?, Some(finish), at)?.typed())
     }
 
     /// Reduces by `operator`, except that `f16`s go by `widened`, and are rounded once.
@@ -103,7 +143,7 @@ impl<T: Element> Groups<T> {
         if T::types() != [Type::F16] {
             return self.reduce(operator);
         }
-        let halves = Groups(self.0.flat()?.clone().typed::<f16>());
+        let halves = self.of(self.items.flat()?.clone().typed::<f16>());
         let totals =
             halves.map(Expr::cast::<f32>).reduce_then(widened, |total, _| total.cast::<f16>())?;
         Ok(Array::new(totals.flat))
@@ -128,12 +168,14 @@ impl<T: Element> Groups<T> {
 impl<T: Number> Groups<T> {
     #[track_caller]
     pub fn min(&self) -> Result<Array<Option<T>>> {
-        self.reduce_then(Min, |least, group| group.len.gt(lit(0)).then_some::<T>(least))
+        self.reduce_then(Min, |least, group| self.by.len(group).gt(lit(0)).then_some::<T>(least))
     }
 
     #[track_caller]
     pub fn max(&self) -> Result<Array<Option<T>>> {
-        self.reduce_then(Max, |greatest, group| group.len.gt(lit(0)).then_some::<T>(greatest))
+        self.reduce_then(Max, |greatest, group| {
+            self.by.len(group).gt(lit(0)).then_some::<T>(greatest)
+        })
     }
 
     #[track_caller]
@@ -157,8 +199,8 @@ impl<T: Number> Groups<T> {
             let is_first_nan = b.ne(b) & a.eq(a);
             (beats(b, a) | is_first_nan | i.eq(lit(NONE))).select::<(u32, T)>((j, b), (i, a))
         });
-        Groups(self.0.enumerate()).reduce_then(best, |(index, _), group| {
-            index.ne(lit(NONE)).then_some(index - group.start)
+        self.of(self.items.enumerate()).reduce_then(best, |(index, _), group| {
+            index.ne(lit(NONE)).then_some(self.by.place(index, group))
         })
     }
 }

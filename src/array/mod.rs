@@ -31,7 +31,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 pub(crate) use flat::Flat;
-pub(crate) use groups::Groups;
+pub(crate) use groups::{Grouping, Groups};
 pub use interop::{Lent, Placement};
 pub use lazy::Position;
 pub use ops::Operand;

@@ -1,6 +1,5 @@
 //! The reductions of floats that a plain sum would get wrong. `f16`s are worked on as `f32`s.
 
-use super::groups::Span;
 use super::{Array, Groups};
 use crate::{Expr, Float, Result, Sum, Type, lit, operator};
 
@@ -38,7 +37,8 @@ impl<T: Float> Groups<T> {
             let (item, zero) = (item.cast::<W>(), lit(W::ZERO));
             item.abs().lt(large()).select::<[W; 2]>([item, zero], [zero, item / scale()])
         });
-        parts.reduce_then(Sum, |[plain, scaled], Span { len, .. }| {
+        parts.reduce_then(Sum, |[plain, scaled], group| {
+            let len = self.by.len(group);
             let count = len.cast::<W>();
             len.gt(lit(0)).then_some((plain / count + scaled / count * scale()).cast::<T>())
         })
@@ -56,8 +56,8 @@ impl<T: Float> Groups<T> {
             m.eq(lit(0)).select::<Moments<W>>(b, n.eq(lit(0)).select::<Moments<W>>(a, both))
         });
         // Distances from one of the items lose none of the digits that a large mean would.
-        let singles = self.map(|item| {
-            let distance = item.cast::<W>() - self.first().cast::<W>();
+        let singles = self.with_firsts()?.map(|(item, first)| {
+            let distance = item.cast::<W>() - first.cast::<W>();
             // An item's distance from its own mean is zero only if the item is finite.
             let finite = distance.abs().lt(lit(W::HIGHEST));
             (lit(1u32), distance, finite.select::<W>(lit(W::ZERO), lit(W::from_f64(f64::NAN))))

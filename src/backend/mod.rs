@@ -138,6 +138,11 @@ impl Backend {
         }
     }
 
+    /// Whether it runs an operator far faster if that is [made of builtins](Monoid::builtins).
+    pub fn interprets(&self) -> bool {
+        matches!(self, Self::Cpu(_))
+    }
+
     /// See [`Tuning::stores_dropped`](crate::Tuning::stores_dropped).
     pub fn stores_dropped(&self) -> bool {
         matches!(self, Self::Gpu(gpu, _) if gpu.tuning.stores_dropped)

@@ -5,9 +5,10 @@
 //! combinatorial number system, in which the largest member follows from a root.
 
 use super::lists::Lists;
+use super::rows::Rows;
 use super::sizing::Recipe;
 use super::{ItemPosition, Ragged, Unsized};
-use crate::array::Word;
+use crate::array::{Flat, Word};
 use crate::error::SourceLine;
 use crate::trace::Handle;
 use crate::{Element, Result, lit};
@@ -58,9 +59,9 @@ impl Lists {
             len.le(lit(of.most)).select::<u32>((of.count_of)(len), lit(u32::MAX))
         })?;
         let longest = own.rows.longest.saturating_pow(N as u32);
-        Ok(own.expanded(lengths, longest, at, move |own, p| {
-            let last = own.rows.end(p.row) - lit(1);
-            let members = (of.with_rank)(p.len - lit(1) - p.place);
+        Ok(own.expanded(lengths, longest, at, move |own, rows, p| {
+            let [last, last_result] = [&own.rows, rows].map(|rows| rows.end(p.row) - lit(1));
+            let members = (of.with_rank)(last_result - p.item);
             members
                 .into_iter()
                 .flat_map(|back| own.get(p.row, last - back, p.feature).rest())
@@ -76,7 +77,7 @@ impl Lists {
             .each_row()
             .generate_words(at, |row| own.rows.len(row).saturating_mul(other.rows.len(row)))?;
         let longest = own.rows.longest.saturating_mul(other.rows.longest);
-        Ok(own.expanded(lengths, longest, at, move |own, p| {
+        Ok(own.expanded(lengths, longest, at, move |own, _, p| {
             let (first, len) = (p.place / other.rows.len(p.row), other.rows.len(p.row));
             let item = |lists: &Self, place| {
                 lists.get(p.row, lists.rows.start(p.row) + place, p.feature).rest()
@@ -87,13 +88,13 @@ impl Lists {
 
     fn expanded(
         self,
-        lengths: crate::array::Flat,
+        lengths: Flat,
         longest: u32,
         at: SourceLine,
-        scalar: impl FnOnce(&Self, ItemPosition) -> Vec<Handle> + Send + Sync + 'static,
+        scalar: impl FnOnce(&Self, &Rows, ItemPosition) -> Vec<Handle> + Send + Sync + 'static,
     ) -> Recipe {
         let fill = Box::new(move |rows: &_| {
-            self.reshaped(rows, self.features, at)?.generate(at, |p| scalar(&self, p))
+            self.reshaped(rows, self.features, at)?.generate(at, |p| scalar(&self, rows, p))
         });
         Recipe { lengths, longest, fill, at }
     }

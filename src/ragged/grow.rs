@@ -187,8 +187,8 @@ impl<T: Element> Ragged<T> {
         self.change(|lists, at| lists.extend(&other, at))
     }
 
-    /// The same array, once the host has read its offsets. It then has no room to spare, so results
-    /// that are computed from it take only the memory that they need.
+    /// The same array, once the host has read its offsets. Results that are computed from it
+    /// then take only the memory that they need. Its items are not copied.
     #[track_caller]
     pub fn shrink_to_fit(&self) -> Pending<Self> {
         let shrunk = self.with(|lists, at| {

@@ -27,6 +27,7 @@ mod shape;
 mod sizing;
 mod softmax;
 mod sort;
+mod totals;
 mod windows;
 
 use std::fmt;

@@ -1,5 +1,7 @@
 //! Reductions along rows: the flat ones, for each row and feature.
 
+use std::rc::Rc;
+
 use super::Ragged;
 use crate::array::Groups;
 use crate::{Array, Element, Expr, Float, Number, Operator, Product, Result, Sum};
@@ -11,7 +13,7 @@ use crate::{Array, Element, Expr, Float, Number, Operator, Product, Result, Sum}
 impl<T: Element> Ragged<T> {
     #[track_caller]
     fn groups(&self) -> Result<Groups<T>> {
-        self.with(|lists, at| Ok(Groups(lists.series(at)?.flat().typed())))
+        self.with(|lists, _| Ok(Groups { items: lists.flat().typed(), by: Rc::new(lists.clone()) }))
     }
 
     /// Combines the items of each row in order. An empty row gives the identity.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::offsets::Offsets;
+use super::totals::PIECE;
 use crate::array::{Flat, Word, store};
 use crate::backend::{Builder, Column, Extent, FaultKind, Segments, Site};
 use crate::error::SourceLine;
@@ -27,6 +28,7 @@ pub(crate) struct Rows {
 struct Derived {
     row_ids: Option<Column>,
     heads: Option<Column>,
+    pieces: Option<Rows>,
     /// With the feature count that it is for.
     by_feature: Option<(u32, Rows)>,
 }
@@ -145,6 +147,20 @@ impl Rows {
         let column = items.with_items(Builder::build(|b| vec![value(b)]), at)?.copy(at)?.remove(0);
         *place(&mut self.derived.lock()) = Some(column.clone());
         Ok(column)
+    }
+
+    /// The same rows, with one item for every [`PIECE`] of theirs, or fewer at the end.
+    pub fn pieces(&self, at: SourceLine) -> Result<Self> {
+        let kept = self.derived.lock().pieces.clone();
+        if let Some(rows) = kept.filter(|rows| !rows.offsets.is_stale()) {
+            return Ok(rows);
+        }
+        let lengths =
+            self.each_row().generate_words(at, |row| self.len(row).div_ceil(lit(PIECE)))?;
+        let capacity = self.items.capacity.min(self.items.capacity / PIECE + self.rows.capacity);
+        let rows = Self::within(&lengths, capacity, self.longest.div_ceil(PIECE), at)?;
+        self.derived.lock().pieces = Some(rows.clone());
+        Ok(rows)
     }
 
     /// `features` rows in place of each, all as long as it is.

@@ -45,9 +45,13 @@ impl Lists {
             .each_row()
             .generate_words(at, |row| self.rows.start(indices.word(row)) - rows.start(row));
         let shifts = shifts?.collect(at)?;
+        let mut sources =
+            rows.blank(1, at)?.generate(at, |p| (p.item + shifts.word(p.row)).handles())?;
+        if self.features > 1 {
+            sources = sources.collect(at)?;
+        }
         rows.blank(self.features, at)?.generate(at, |p| {
-            let index = p.index + shifts.word(p.row) * lit(self.features);
-            self.scalars.get_if(None, index, Some(indices.word(p.row))).rest()
+            self.get(indices.word(p.row), sources.scalars.word(p.item), p.feature).rest()
         })
     }
 

@@ -12,13 +12,15 @@ pub enum Kind {
     /// With tiles so small that short inputs take several levels of them, and scans that never wait.
     Tiny,
     Checked,
+    /// These two have tiny tiles as well, which a driver compiles in less than half the time.
+    TinyPortable,
+    TinyChecked,
 }
 
 impl Kind {
     pub const ALL: &[Self] =
         &[Self::Cpu, Self::Hardware, Self::Software, Self::Portable, Self::Tiny, Self::Checked];
-    /// The checked backend has every feature of the adapter, and its own row of the tuning table.
-    pub const BACKENDS: &[Self] = &[Self::Cpu, Self::Portable, Self::Checked];
+    pub const BACKENDS: &[Self] = &[Self::Cpu, Self::TinyPortable, Self::TinyChecked];
     pub const GPUS: &[Self] = &[Self::Hardware, Self::Software, Self::Portable, Self::Checked];
     /// The rows of the tuning table.
     pub const TABLE: &[Self] = &[Self::Hardware, Self::Software, Self::Portable];
@@ -31,7 +33,8 @@ pub struct Devices(Result<Vec<Gpu>, String>);
 
 impl Devices {
     pub fn open() -> Self {
-        let gpus = pollster::block_on(request(Kind::ALL)).map_err(|error| error.to_string());
+        let gpus = pollster::block_on(request(&[Kind::ALL, &Kind::BACKENDS[1..]].concat()))
+            .map_err(|error| error.to_string());
         if let Ok([(device, _), ..]) = gpus.as_deref() {
             let info = device.adapter_info();
             eprintln!(
@@ -54,12 +57,13 @@ impl Devices {
             Kind::Hardware => Tuning::HARDWARE,
             Kind::Software => Tuning::SOFTWARE,
             Kind::Portable => Tuning::PORTABLE,
-            Kind::Tiny => tiny(),
+            Kind::Tiny | Kind::TinyChecked => tiny(Tuning::HARDWARE, 16),
+            Kind::TinyPortable => tiny(Tuning::PORTABLE, 4),
             Kind::Checked => Tuning::for_device(&gpu()?.0),
         };
         let (device, queue) = gpu()?;
         let device = Device::from_wgpu_tuned(device, queue, tuning).and_then(|device| match kind {
-            Kind::Checked => device.to_checked(Tolerance::default()),
+            Kind::Checked | Kind::TinyChecked => device.to_checked(Tolerance::default()),
             _ => Ok(device),
         });
         device.map_err(|error| error.to_string())
@@ -78,8 +82,8 @@ pub fn destroyed_device() -> crate::support::Outcome {
     Ok(())
 }
 
-fn tiny() -> Tuning {
-    let (mut tuning, shape) = (Tuning::HARDWARE, Shape::new(16, 1, 2));
+fn tiny(mut tuning: Tuning, threads: u32) -> Tuning {
+    let shape = Shape::new(threads, 1, 32 / threads);
     (tuning.for_each, tuning.reduce, tuning.scan, tuning.segmented, tuning.sort) =
         (shape, shape, shape, shape, shape);
     (tuning.patience, tuning.short_rows, tuning.tickets) = (0, 0, true);
@@ -109,7 +113,11 @@ async fn request(kinds: &[Kind]) -> Result<Vec<Gpu>, Box<dyn std::error::Error>>
     for kind in kinds {
         gpus.push(
             adapter
-                .request_device(if matches!(kind, Kind::Portable) { &bare } else { &full })
+                .request_device(if matches!(kind, Kind::Portable | Kind::TinyPortable) {
+                    &bare
+                } else {
+                    &full
+                })
                 .await?,
         );
     }

@@ -41,10 +41,14 @@ const CASES: &[Case] = &[
         sum_rows(size, |items| generate::mostly_empty_rows(items, items / 4))
     }),
     on_rows("ragged/broadcast_add", true, |offsets| {
-        ragged(offsets, FEATURES, |rows, _| Operation::BroadcastAdd { per_row: fractions(rows * FEATURES, 2) })
+        ragged(offsets, FEATURES, |rows, _| Operation::BroadcastAdd {
+            per_row: fractions(rows * FEATURES, 2),
+        })
     }),
     on_rows("ragged/swizzle", true, |offsets| {
-        ragged(offsets, FEATURES, |rows, _| Operation::Swizzle { order: generate::permutation(rows) })
+        ragged(offsets, FEATURES, |rows, _| Operation::Swizzle {
+            order: generate::permutation(rows),
+        })
     }),
     on_rows("ragged/cat_items", true, |offsets| {
         ragged(offsets, FEATURES, |_, len| Operation::CatItems { second: fractions(len, 2) })
@@ -53,7 +57,9 @@ const CASES: &[Case] = &[
         ragged(offsets, FEATURES, |_, len| Operation::CatFeatures { second: fractions(len, 2) })
     }),
     on_rows("ragged/padpack", false, |offsets| ragged(offsets, 1, |_, _| Operation::Padpack)),
-    case("ragged/softmax", |size| ragged(power_law(size.items(FLAT)), 1, |_, _| Operation::Softmax)),
+    case("ragged/softmax", |size| {
+        ragged(power_law(size.items(FLAT)), 1, |_, _| Operation::Softmax)
+    }),
     on_rows("ragged/sort_rows", false, |offsets| ragged(offsets, 1, |_, _| Operation::SortRows)),
     on_rows("ragged/pairs", true, |offsets| ragged(offsets, 1, |_, _| Operation::Pairs)),
     case("sparse/matvec_laplacian", |size| {
@@ -123,7 +129,12 @@ const fn on_rows(name: &'static str, is_large: bool, work: fn(Vec<u32>) -> Work)
 /// Work on rows of items with this many features. `operation` is given the numbers of rows and values.
 fn ragged(offsets: Vec<u32>, features: usize, operation: fn(usize, usize) -> Operation) -> Work {
     let (rows, len) = (offsets.len() - 1, offsets[offsets.len() - 1] as usize * features);
-    Work::Ragged(RaggedWork { operation: operation(rows, len), values: fractions(len, 1), offsets, features })
+    Work::Ragged(RaggedWork {
+        operation: operation(rows, len),
+        values: fractions(len, 1),
+        offsets,
+        features,
+    })
 }
 
 fn power_law(items: usize) -> Vec<u32> {

@@ -40,14 +40,18 @@ impl Ours {
     }
 
     fn enter_ragged<'a>(&'a self, work: &'a RaggedWork) -> Entered<'a> {
-        let upload = |values| Ragged::from_offsets(self.device.array(values)?.chunks(work.features), &work.offsets);
+        let upload = |values| {
+            Ragged::from_offsets(self.device.array(values)?.chunks(work.features), &work.offsets)
+        };
         let (x, values) = (upload(&work.values)?, |rows: &Ragged<f32>| floats(&rows.flatten()));
         match &work.operation {
             Operation::BroadcastAdd { per_row } => {
                 let per_row = self.device.array(per_row)?;
                 self.trial(move || (&x + per_row.per_row()).collect(), values)
             }
-            Operation::Swizzle { order } => self.trial(move || x.select_rows(order)?.collect(), values),
+            Operation::Swizzle { order } => {
+                self.trial(move || x.select_rows(order)?.collect(), values)
+            }
             Operation::CatItems { second } => {
                 let second = upload(second)?;
                 self.trial(move || Ragged::concat_items([&x, &second]), values)
@@ -60,7 +64,10 @@ impl Ours {
                 move || x.padpack().wait(),
                 |packing| {
                     let rows = packing.slot_rows.map(|row| row.unwrap_or(NO_ROW));
-                    [&packing.slot_items, &rows, &packing.item_slots].map(|map| Ok(map.read().wait()?)).into_iter().collect()
+                    [&packing.slot_items, &rows, &packing.item_slots]
+                        .map(|map| Ok(map.read().wait()?))
+                        .into_iter()
+                        .collect()
                 },
             ),
             Operation::Softmax => self.trial(move || x.softmax_rows()?.collect(), values),

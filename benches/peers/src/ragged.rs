@@ -16,13 +16,21 @@ pub struct RaggedWork {
 
 pub enum Operation {
     /// Adds one item to all those of each row.
-    BroadcastAdd { per_row: Vec<f32> },
+    BroadcastAdd {
+        per_row: Vec<f32>,
+    },
     /// The rows in this order.
-    Swizzle { order: Vec<usize> },
+    Swizzle {
+        order: Vec<usize>,
+    },
     /// In each row, the items and then those of a second array with the same lengths.
-    CatItems { second: Vec<f32> },
+    CatItems {
+        second: Vec<f32>,
+    },
     /// In each item, the features and then those of a second array with the same lengths.
-    CatFeatures { second: Vec<f32> },
+    CatFeatures {
+        second: Vec<f32>,
+    },
     /// Each slot's item, each slot's row or [`NO_ROW`], and each item's slot.
     Padpack,
     Softmax,
@@ -41,7 +49,8 @@ impl RaggedWork {
 
     /// The operation's name, and the inputs that it must read.
     pub fn describe(&self) -> (&'static str, Vec<&[u8]>) {
-        let (values, offsets) = (bytemuck::cast_slice(&self.values), bytemuck::cast_slice(&self.offsets));
+        let (values, offsets) =
+            (bytemuck::cast_slice(&self.values), bytemuck::cast_slice(&self.offsets));
         let (name, other): (_, &[u8]) = match &self.operation {
             Operation::BroadcastAdd { per_row } => ("broadcast_add", bytemuck::cast_slice(per_row)),
             Operation::Swizzle { order } => ("swizzle", bytemuck::cast_slice(order)),
@@ -57,16 +66,31 @@ impl RaggedWork {
 
     pub fn expected(&self) -> Vec<Column> {
         let (values, width) = (&self.values, self.features);
-        let rows: Vec<_> = self.rows().map(|items| items.start * width..items.end * width).collect();
+        let rows: Vec<_> =
+            self.rows().map(|items| items.start * width..items.end * width).collect();
         let each_row = |row: &(dyn Fn(usize, &[f32]) -> Vec<f32> + Sync)| {
-            Floats((0..rows.len()).into_par_iter().flat_map_iter(|r| row(r, &values[rows[r].clone()])).collect())
+            Floats(
+                (0..rows.len())
+                    .into_par_iter()
+                    .flat_map_iter(|r| row(r, &values[rows[r].clone()]))
+                    .collect(),
+            )
         };
         match &self.operation {
             Operation::BroadcastAdd { per_row } => {
-                vec![each_row(&|r, row| row.iter().zip(per_row[r * width..][..width].iter().cycle()).map(|(a, b)| a + b).collect())]
+                vec![each_row(&|r, row| {
+                    row.iter()
+                        .zip(per_row[r * width..][..width].iter().cycle())
+                        .map(|(a, b)| a + b)
+                        .collect()
+                })]
             }
-            Operation::Swizzle { order } => vec![each_row(&|r, _| values[rows[order[r]].clone()].to_vec())],
-            Operation::CatItems { second } => vec![each_row(&|r, row| [row, &second[rows[r].clone()]].concat())],
+            Operation::Swizzle { order } => {
+                vec![each_row(&|r, _| values[rows[order[r]].clone()].to_vec())]
+            }
+            Operation::CatItems { second } => {
+                vec![each_row(&|r, row| [row, &second[rows[r].clone()]].concat())]
+            }
             Operation::CatFeatures { second } => {
                 let items = values.chunks(width).zip(second.chunks(width));
                 vec![Floats(items.flat_map(|(a, b)| a.iter().chain(b)).copied().collect())]
@@ -82,7 +106,9 @@ impl RaggedWork {
                 row
             })],
             Operation::Pairs => vec![
-                each_row(&|_, row| (0..row.len()).flat_map(|i| vec![row[i]; row.len() - 1 - i]).collect()),
+                each_row(&|_, row| {
+                    (0..row.len()).flat_map(|i| vec![row[i]; row.len() - 1 - i]).collect()
+                }),
                 each_row(&|_, row| (0..row.len()).flat_map(|i| &row[i + 1..]).copied().collect()),
             ],
         }

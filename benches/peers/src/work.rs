@@ -12,29 +12,55 @@ use crate::ragged::RaggedWork;
 /// An operation and its inputs. Every contender must leave the inputs as they are.
 pub enum Work {
     /// `2.5 x + y`.
-    Axpy { x: Vec<f32>, y: Vec<f32> },
+    Axpy {
+        x: Vec<f32>,
+        y: Vec<f32>,
+    },
     /// `sqrt(x x + y) exp(y)`.
-    Fused { x: Vec<f32>, y: Vec<f32> },
+    Fused {
+        x: Vec<f32>,
+        y: Vec<f32>,
+    },
     /// The total of whole numbers.
-    Sum { x: Vec<f32> },
+    Sum {
+        x: Vec<f32>,
+    },
     /// Inclusive running totals.
-    Scan { x: Vec<u32> },
+    Scan {
+        x: Vec<u32>,
+    },
     /// The items under a threshold, in order. None is negative.
-    Filter { x: Vec<f32>, below: f32 },
+    Filter {
+        x: Vec<f32>,
+        below: f32,
+    },
     /// The keys in ascending order.
-    Sort { keys: Vec<u32> },
+    Sort {
+        keys: Vec<u32>,
+    },
     /// The keys in ascending order, and their values.
-    SortPairs { keys: Vec<u32>, values: Vec<u32> },
+    SortPairs {
+        keys: Vec<u32>,
+        values: Vec<u32>,
+    },
     /// The total of each row.
-    SumRows { values: Vec<f32>, offsets: Vec<u32> },
+    SumRows {
+        values: Vec<f32>,
+        offsets: Vec<u32>,
+    },
     Ragged(RaggedWork),
     /// The product of a sparse matrix and a vector.
-    Matvec { matrix: Csr, x: Vec<f32> },
+    Matvec {
+        matrix: Csr,
+        x: Vec<f32>,
+    },
     /// The positions, columns and values of the matrix as CSR.
     Assemble(Triplets),
     /// [`STEPS`] dispatches that each make every item `3 x + 1`, wrapping. The first reads `x`, and
     /// the rest work in place.
-    Steps { x: Vec<u32> },
+    Steps {
+        x: Vec<u32>,
+    },
 }
 
 pub const STEPS: usize = 20;

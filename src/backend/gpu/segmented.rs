@@ -112,7 +112,10 @@ impl Job<'_> {
                 .threads(threads)
                 .reads("offset", &segments.offsets)
         };
-        let items = launch(Skeleton::PartitionItems, blocks);
+        let items = Launch {
+            setting: blocks,
+            ..launch(Skeleton::PartitionItems, blocks.div_ceil(shape.quads))
+        };
         job.launch(
             items
                 .writes("row_ends", &partition.row_ends)

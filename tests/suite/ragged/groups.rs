@@ -1,11 +1,11 @@
-//! Kernels in which adjacent items share work, as a multiple of four features makes them.
+//! The paths that only large arrays take: adjacent items share work, and rows are cut into pieces.
 
 use sprag::{Device, Ragged, lit};
 
-use super::model::{assert_rows, map_rows, map_scalars, random_rows};
-use crate::support::{Outcome, assert_array, counted, random};
+use super::model::{Case, assert_rows, map_rows, map_scalars, random_rows, upload};
+use crate::support::{Outcome, assert_array, compose, compose_plain, counted, random};
 
-tests![whole_vectors_of_features, runs_that_end_early];
+tests![whole_vectors_of_features, runs_that_end_early, reductions_by_pieces];
 
 /// There are enough scalars for the CPU to work in groups.
 fn whole_vectors_of_features(device: &Device) -> Outcome {
@@ -60,6 +60,30 @@ fn runs_that_end_early(device: &Device) -> Outcome {
             &rows.flatten().take(len),
             &(0..len).map(|i| values[i % 16]).collect::<Vec<_>>(),
         );
+    }
+    Ok(())
+}
+
+fn reductions_by_pieces(device: &Device) -> Outcome {
+    for (features, is_hidden) in [(1, false), (4, true)] {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let lengths = [random(5, 2000, |rng| rng.usize(..26)), vec![50_001 / features, 0]].concat();
+        let rows = random_rows(&mut rng, &lengths, features);
+        let case = Case {
+            ragged: upload(device, &rows, features, is_hidden)?,
+            rows,
+            features,
+            is_hidden,
+            rng,
+        };
+        let maps = case.ragged.map(|v| (v.cast::<u32>() | 1, v.cast::<u32>()));
+        let composed = |series: &[i32]| {
+            series.iter().map(|&v| (v as u32 | 1, v as u32)).fold((1, 0), compose_plain)
+        };
+        assert_array(&maps.reduce_rows(compose())?, &case.per_series(composed));
+        let first_least =
+            |series: &[i32]| (0..series.len() as u32).min_by_key(|&k| series[k as usize]);
+        assert_array(&case.ragged.argmin_rows()?, &case.per_series(first_least));
     }
     Ok(())
 }

@@ -85,7 +85,9 @@ impl Contender for Massively {
                 };
                 self.trial(sums, floats)
             }
-            Work::Ragged(RaggedWork { operation: Operation::SortRows, values, offsets, .. }) => {
+            Work::Ragged(RaggedWork {
+                operation: Operation::SortRows, values, offsets, ..
+            }) => {
                 let (values, offsets) = (exec.to_device(values), exec.to_device(offsets));
                 let sort = move || {
                     let rows = SegmentIterator::new(values.slice(..), offsets.slice(..));

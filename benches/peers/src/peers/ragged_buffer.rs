@@ -14,7 +14,8 @@ pub fn enter(work: &Work) -> Entered<'_> {
     match &work.operation {
         Operation::BroadcastAdd { per_row } => {
             let subarrays = (0..own.size0()).map(|row| row..row + 1).collect();
-            let per_row = RaggedBuffer { data: per_row.clone(), subarrays, features: work.features };
+            let per_row =
+                RaggedBuffer { data: per_row.clone(), subarrays, features: work.features };
             values_of(move || own.binop::<BinOpAdd>(&per_row))
         }
         Operation::Swizzle { order } => values_of(move || own.swizzle_usize(order)),
@@ -42,9 +43,17 @@ pub fn enter_padpack(work: &Work) -> Entered<'_> {
 }
 
 fn buffer(work: &RaggedWork, values: &[f32]) -> RaggedBuffer<f32> {
-    RaggedBuffer { data: values.to_vec(), subarrays: work.rows().collect(), features: work.features }
+    RaggedBuffer {
+        data: values.to_vec(),
+        subarrays: work.rows().collect(),
+        features: work.features,
+    }
 }
 
 fn values_of<'a>(call: impl Fn() -> Result<RaggedBuffer<f32>> + 'a) -> Entered<'a> {
-    trial::returning(move || call().map_err(|error| anyhow!("{error:?}")), || Ok(()), |buffer| Ok(vec![words(buffer.data.clone())]))
+    trial::returning(
+        move || call().map_err(|error| anyhow!("{error:?}")),
+        || Ok(()),
+        |buffer| Ok(vec![words(buffer.data.clone())]),
+    )
 }
