@@ -3,7 +3,7 @@
 use std::panic::Location;
 
 use super::Ragged;
-use super::create::feature_count;
+use super::chunks::feature_count;
 use super::lists::Lists;
 use super::rows::Rows;
 use crate::array::store;

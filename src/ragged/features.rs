@@ -1,6 +1,6 @@
 //! The feature axis: views of it, writing to those, and kernels that see several features at once.
 
-use super::create::feature_count;
+use super::chunks::feature_count;
 use super::lists::Lists;
 use super::{Chunks, ItemPosition, Ragged, Selection};
 use crate::array::{Flat, store};

@@ -162,7 +162,7 @@ impl<T: Element> Ragged<T> {
     #[track_caller]
     pub fn push(&mut self, scalars: &[T]) -> Result<()> {
         let (state, at) = (self.state_mut()?, Location::caller());
-        let items = super::create::whole_items(scalars.len(), state.lists.features as usize, at)?;
+        let items = super::chunks::whole_items(scalars.len(), state.lists.features as usize, at)?;
         state.push(items, scalars.iter().copied(), at)
     }
 

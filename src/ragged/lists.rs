@@ -185,7 +185,7 @@ impl Lists {
 
     /// Each feature of each row as a row of its own, with one feature.
     ///
-    /// Both this and [`from_series`](Self::from_series) go through the scalars in their own order,
+    /// Both this and [`with_series`](Self::with_series) go through the scalars in their own order,
     /// which touches a few stretches of the series at a time however long a row is.
     pub fn series(&self, at: SourceLine) -> Result<Self> {
         if self.features == 1 {
@@ -202,7 +202,7 @@ impl Lists {
     }
 
     /// This shape, with the scalars of its [`series`](Self::series).
-    pub fn from_series(&self, scalars: Flat, at: SourceLine) -> Result<Self> {
+    pub fn with_series(&self, scalars: Flat, at: SourceLine) -> Result<Self> {
         if self.features == 1 {
             return Ok(self.with_scalars(scalars));
         }

@@ -2,12 +2,14 @@
 //! the [`Rows`](rows::Rows) that divide it.
 
 mod align;
+mod chunks;
 mod combine;
 mod concat;
 mod create;
 mod divide;
 mod features;
 mod filter;
+mod group;
 mod grow;
 mod host;
 mod lazy;
@@ -35,7 +37,7 @@ use std::panic::Location;
 
 use parking_lot::Mutex;
 
-pub use create::Chunks;
+pub use chunks::Chunks;
 pub use host::{HostRagged, NestedVec};
 pub use lists::ItemPosition;
 pub use ops::PerRow;

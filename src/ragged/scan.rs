@@ -52,7 +52,7 @@ impl<T: Element> RowScanner<T> {
         let series = lists.series(at)?;
         let (items, heads) = (series.detached(at)?, Some(series.rows.heads(at)?));
         let scanned = keep(Scan { items, monoid, heads, is_reverse: self.is_reverse }, at)?;
-        Ok(lists.from_series(scanned, at)?.typed())
+        Ok(lists.with_series(scanned, at)?.typed())
     }
 }
 

@@ -30,12 +30,14 @@ pub struct Unsized<T> {
     element: PhantomData<T>,
 }
 
+/// Makes the array, given its rows.
+type Fill = dyn FnOnce(&Rows) -> Result<Lists> + Send + Sync;
+
 pub(super) struct Recipe {
     /// Of the rows. One that would not fit a `u32` is the greatest that does.
     pub lengths: Flat,
     pub longest: u32,
-    /// The array, given those rows.
-    pub fill: Box<dyn FnOnce(&Rows) -> Result<Lists> + Send + Sync>,
+    pub fill: Box<Fill>,
     pub at: SourceLine,
 }
 

@@ -106,7 +106,7 @@ impl Lists {
 
     /// Each row and feature in the order of the first `leading` components of its scalars.
     fn sort_features(&self, leading: usize, is_descending: bool, at: SourceLine) -> Result<Self> {
-        self.from_series(self.series(at)?.sorted(leading, is_descending, at)?, at)
+        self.with_series(self.series(at)?.sorted(leading, is_descending, at)?, at)
     }
 
     /// The scalars in order, each followed by the place in its row that it came from.
