@@ -17,7 +17,7 @@ pub struct Chunks<T> {
 }
 
 impl<T: Element> Array<T> {
-    /// This array as items of `features` scalars each, for a [`Ragged`] array to hold.
+    /// This array as items of `features` scalars each, for a [ragged](crate::Ragged) array to hold.
     ///
     /// ```
     /// # let device = sprag::Device::auto()?;

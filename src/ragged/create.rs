@@ -25,8 +25,9 @@ impl Lists {
 /// # Building
 ///
 /// Items that are on the device already are a `&Array`, or its [`chunks`](Array::chunks) if they
-/// have several features. They are not copied. What is on the host is
-/// checked at once, and a mistake in what is on the device is an error when a result is read.
+/// have several features. They are not copied, unless only the device can compare their number with
+/// the rows'. What is on the host is checked at once, and a mistake in what is on the device is an
+/// error when a result is read.
 impl<T: Element> Ragged<T> {
     /// An array with no rows yet, whose items will have this many features.
     #[track_caller]

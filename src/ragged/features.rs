@@ -163,8 +163,8 @@ impl<T: Element, const N: usize> Ragged<[T; N]> {
 
 impl<T: Number> Ragged<T> {
     /// Each item times a matrix, which has a chunk of weights for each of its features. The result
-    /// has as many features as a chunk has weights, and is lazy. Products are added in order, and
-    /// those of `f16`s as `f32`s.
+    /// has as many features as a chunk has weights, and is lazy. If those are several, lazy items are
+    /// first stored. Products are added in order, and those of `f16`s as `f32`s.
     ///
     /// ```
     /// # let device = sprag::Device::auto()?;

@@ -9,7 +9,8 @@ use crate::{Array, Element, Expr, Float, Number, Operator, Product, Result, Sum}
 /// # Reductions
 ///
 /// Each gives a value for each row and feature, row after row, and treats NaNs, ties and rounding
-/// as the [`Array`] method of the same name does. Any lazy steps before it are fused in.
+/// as the [`Array`] method of the same name does. Any lazy steps before it are fused into its first
+/// pass, which with several features stores the scalars, or in a large array, the totals of every eight.
 impl<T: Element> Ragged<T> {
     #[track_caller]
     fn groups(&self) -> Result<Groups<T>> {

@@ -188,7 +188,7 @@ impl<T: Element> Ragged<T> {
 
     /// The chosen items of each row. A range is cut to fit each row. An index or a list must be in
     /// every row, or is an [`IndexOutOfRange`](Error::IndexOutOfRange) whose item is the first
-    /// that is too short.
+    /// row that is too short.
     #[track_caller]
     pub fn select_items(&self, items: impl Into<Selection>) -> Result<Self> {
         self.compute(|lists, at| lists.select_items(&items.into(), at))

@@ -16,12 +16,6 @@ use crate::{Element, Expr, IntoExpr, Result, Traced, Var, lit};
 /// The longest row that is sorted by counting, which takes as many steps for each item.
 const SHORT: u32 = 128;
 
-/// The words of the `key` of an element, the least significant first.
-fn key_words(b: &mut Builder, key: &Closure, element: &[Value]) -> Vec<Value> {
-    let key = b.inline(key, Place::Here, element);
-    ordered_words(b, &key)
-}
-
 fn rank(keys: &Column, operands: [Word; 3]) -> Word {
     u32::join(&mut with(&operands.handles(), |trace, operands| {
         Ok(vec![trace.builder.rank(keys, operands)])
@@ -62,7 +56,8 @@ impl Lists {
     fn sort_short_rows(&self, key: &Closure, word: usize, at: SourceLine) -> Result<Self> {
         let words = Builder::build(|b| {
             let element = self.scalars.emit(b);
-            vec![key_words(b, key, &element)[word]]
+            let key = b.inline(key, Place::Here, &element);
+            vec![ordered_words(b, &key)[word]]
         });
         let (words, columns) = (
             self.flat().with_items(words, at)?.copy(at)?,
@@ -90,10 +85,10 @@ impl Lists {
             long.generate(at, |p| [p.row.handles(), long.own(p).rest()].concat())?.collect(at)?;
         let tag_bits = rows.rows.capacity.next_power_of_two().ilog2();
         let words = |b: &mut Builder, item: &[Value]| {
-            [key_words(b, key, &item[1..]), vec![item[0]]].concat()
+            let key = b.inline(key, Place::Here, &item[1..]);
+            ordered_words(b, &[&item[..1], &key].concat())
         };
-        let sorted =
-            tagged.scalars.sort_by_words(bits.next_multiple_of(32) + tag_bits, words, at)?;
+        let sorted = tagged.scalars.sort_by_words(bits + tag_bits, words, at)?;
         let sorted = long.scalars.sibling(&rows.items, &sorted[1..]);
         long.for_each(at, |p| {
             store(

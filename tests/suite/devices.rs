@@ -1,6 +1,6 @@
 //! The devices that tests run on. Each test has one of its own, over a wgpu device that it shares.
 
-use sprag::{Device, Error, Shape, Tolerance, Tuning, wgpu};
+use sprag::{Device, Error, Ragged, Shape, Tolerance, Tuning, wgpu};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
@@ -33,8 +33,9 @@ pub struct Devices(Result<Vec<Gpu>, String>);
 
 impl Devices {
     pub fn open() -> Self {
-        let gpus = pollster::block_on(request(&[Kind::ALL, &Kind::BACKENDS[1..]].concat()))
-            .map_err(|error| error.to_string());
+        let gpus =
+            pollster::block_on(request(&[Kind::ALL, &Kind::BACKENDS[1..]].concat(), u64::MAX))
+                .map_err(|error| error.to_string());
         if let Ok([(device, _), ..]) = gpus.as_deref() {
             let info = device.adapter_info();
             eprintln!(
@@ -72,13 +73,22 @@ impl Devices {
 
 /// A device that nothing else uses is destroyed with a read under way.
 pub fn destroyed_device() -> crate::support::Outcome {
-    let (gpu, queue) = pollster::block_on(request(&[Kind::Portable]))?.remove(0);
+    let (gpu, queue) = pollster::block_on(request(&[Kind::Portable], u64::MAX))?.remove(0);
     let x = Device::from_wgpu(gpu.clone(), queue)?.array(&[1u32, 2])?;
     let under_way = x.sum()?.read();
     gpu.destroy();
     assert!(matches!(under_way.wait(), Ok(3) | Err(Error::Device { .. })));
     assert!(matches!(x.read().wait(), Err(Error::Device { .. })));
     assert!(matches!((&x + 1).read().wait(), Err(Error::Device { .. } | Error::Compile { .. })));
+    Ok(())
+}
+
+/// The offsets nearly fill a binding, so what is derived from them cannot all share one.
+pub fn a_binding_full_of_rows() -> crate::support::Outcome {
+    let (gpu, queue) = pollster::block_on(request(&[Kind::Hardware], 1 << 20))?.remove(0);
+    let (device, lengths) = (Device::from_wgpu(gpu, queue)?, [0, 2].repeat(131_000));
+    let sums = Ragged::from_lengths(&device.fill(262_000, 1u32), &lengths)?.sum_rows()?;
+    crate::support::assert_array(&sums, &lengths);
     Ok(())
 }
 
@@ -90,7 +100,8 @@ fn tiny(mut tuning: Tuning, threads: u32) -> Tuning {
     tuning
 }
 
-async fn request(kinds: &[Kind]) -> Result<Vec<Gpu>, Box<dyn std::error::Error>> {
+/// A wgpu device for each kind, whose bindings hold at most `binding` bytes.
+async fn request(kinds: &[Kind], binding: u64) -> Result<Vec<Gpu>, Box<dyn std::error::Error>> {
     // OpenGL has no subgroups, so it would leave most of the tuning table untested.
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = wgpu::Backends::PRIMARY;
@@ -102,7 +113,11 @@ async fn request(kinds: &[Kind]) -> Result<Vec<Gpu>, Box<dyn std::error::Error>>
     let adapter = instance.request_adapter(&options).await?;
     let full = wgpu::DeviceDescriptor {
         required_features: Device::useful_features(&adapter),
-        required_limits: adapter.limits(),
+        required_limits: wgpu::Limits {
+            max_storage_buffer_binding_size: binding
+                .min(adapter.limits().max_storage_buffer_binding_size),
+            ..adapter.limits()
+        },
         ..Default::default()
     };
     let bare = wgpu::DeviceDescriptor {

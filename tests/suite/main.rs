@@ -113,9 +113,13 @@ fn main() -> ExitCode {
             );
         }
     }
-    let destroyed =
-        Trial::test("faults::destroyed_device::portable", || Ok(devices::destroyed_device()?));
-    trials.push(destroyed.with_ignored_flag(devices.problem().is_some()));
+    let on_their_own = [
+        Trial::test("faults::destroyed_device::portable", || Ok(devices::destroyed_device()?)),
+        Trial::test("ragged::a_binding_full_of_rows::gpu", || {
+            Ok(devices::a_binding_full_of_rows()?)
+        }),
+    ];
+    trials.extend(on_their_own.map(|trial| trial.with_ignored_flag(devices.problem().is_some())));
     trials.extend(examples::trials(devices.problem().is_none()));
 
     let arguments = Arguments::from_args();

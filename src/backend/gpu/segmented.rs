@@ -12,7 +12,7 @@ use crate::ir::{Builtin, Place, Type};
 #[derive(Default)]
 pub(crate) struct Partitions(Vec<(Shape, Partition)>);
 
-/// What `shaders/partition_items.wgsl` and `partition_tiles.wgsl` write, all in one buffer.
+/// What `shaders/partition_items.wgsl` and `partition_tiles.wgsl` write.
 #[derive(Clone)]
 struct Partition {
     tiles: u32,
@@ -93,15 +93,17 @@ impl Job<'_> {
         let steps = shape.tile() - 4 * shape.quads;
         let tiles = (segments.rows.capacity + segments.items.capacity).div_ceil(steps).max(1);
         let (blocks, cuts) = (segments.items.capacity / 32 + 2, tiles + 1);
-        let all = self.column(
-            Type::U32,
-            (2 * blocks + 3 * cuts).saturating_add(segments.rows.capacity + 1),
-        )?;
+        // One buffer takes one binding, unless there are too many rows for that.
+        let (words, slots) = (2 * blocks + 3 * cuts, segments.rows.capacity + 1);
+        let (all, ending_row) = match self.column(Type::U32, words.saturating_add(slots)) {
+            Ok(all) => (all.clone(), all.view(words, 1)),
+            Err(_) => (self.column(Type::U32, words)?, self.column(Type::U32, slots)?),
+        };
         let partition = Partition {
             tiles,
             row_ends: all.view(0, 1),
             block_row: all.view(blocks, 1),
-            ending_row: all.view(2 * blocks + 3 * cuts, 1),
+            ending_row,
             tile_row: all.view(2 * blocks, 3),
             tile_item: all.view(2 * blocks + 1, 3),
             tile_kind: all.view(2 * blocks + 2, 3),
