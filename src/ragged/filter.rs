@@ -59,7 +59,7 @@ impl<T: Element> Ragged<T> {
     ///
     /// ```
     /// # let device = sprag::Device::auto()?;
-    /// let rows = sprag::Ragged::from_rows(&device, &[vec![4, 9, 7], vec![2]])?;
+    /// let rows = sprag::Ragged::from_rows(&device, &[vec![4u32, 9, 7], vec![2]])?;
     /// assert_eq!(rows.filter(|v| v.gt(5))?.read().wait()?, [vec![9, 7], vec![]]);
     /// # Ok::<(), sprag::Error>(())
     /// ```

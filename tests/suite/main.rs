@@ -50,6 +50,10 @@ pub(crate) struct Test {
     body: fn(&Device) -> support::Outcome,
 }
 
+fn tests_all_tunings() -> bool {
+    std::env::var_os("SPRAG_ALL_TUNINGS").is_some()
+}
+
 fn main() -> ExitCode {
     let devices = Devices::open();
     // These go through every skeleton, or every way to generate code for one.
@@ -91,8 +95,7 @@ fn main() -> ExitCode {
         random::TESTS,
         searching::TESTS,
     ];
-    let backends =
-        if std::env::var_os("SPRAG_ALL_TUNINGS").is_some() { Kind::ALL } else { Kind::BACKENDS };
+    let backends = if tests_all_tunings() { Kind::ALL } else { Kind::BACKENDS };
     let mut trials = Vec::new();
     for (tests, kinds) in under_every_tuning
         .map(|tests| (tests, Kind::ALL))

@@ -25,11 +25,21 @@ fn mixes() -> [Vec<usize>; 5] {
     [vec![], vec![0; 3], random(1, 700, |rng| rng.usize(..7)), vec![5; 9], skewed]
 }
 
-/// Runs `check` for each mix of lengths, with 0, 1, 3 and 4 features, in plain and hidden forms.
+/// A feature count, and whether the array is [hidden](upload).
+const FORMS: [(usize, bool); 5] = [(1, true), (3, true), (1, false), (4, false), (0, false)];
+
+/// Runs `check` for each mix of lengths, in each form.
 pub fn for_cases(device: &Device, check: impl Fn(&mut Case) -> Outcome) -> Outcome {
-    let forms = [(1, false), (1, true), (3, true), (4, false), (0, false)];
+    // Each form is many kernels for a driver to compile, so the two GPU backends share them out.
+    let forms =
+        match (device.name().starts_with("CPU") || crate::tests_all_tunings(), device.validation())
+        {
+            (true, _) => &FORMS[..],
+            (false, None) => &FORMS[..2],
+            (false, Some(_)) => &FORMS[2..],
+        };
     for (seed, lengths) in (0..).zip(mixes()) {
-        for (features, is_hidden) in forms {
+        for &(features, is_hidden) in forms {
             let mut rng = Rng::with_seed(seed);
             let rows = random_rows(&mut rng, &lengths, features);
             let ragged = upload(device, &rows, features, is_hidden)?;
