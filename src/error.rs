@@ -121,6 +121,62 @@ pub enum Error {
         at: SourceLine,
     },
 
+    /// A sparse tensor does not have the shape that an operation needs.
+    #[error("{at}: expected the shape {expected:?}, found {found:?}")]
+    ShapeMismatch {
+        /// The shape that the operation needs.
+        expected: Vec<usize>,
+        /// The shape that it was given.
+        found: Vec<usize>,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A position or a coordinate is too large for the width that its format gives it.
+    #[error("{at}: the format's width holds indices up to {greatest}, and one is {index}")]
+    WidthExceeded {
+        /// The first that does not fit.
+        index: usize,
+        /// The greatest that does.
+        greatest: usize,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A level that must be unique is not.
+    #[error("{at}: entry {item} of a unique level has the coordinates of an earlier one")]
+    DuplicateEntry {
+        /// The first entry that repeats another.
+        item: usize,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A [`Solver`](crate::Solver) took all of its iterations without reaching its tolerance.
+    #[error("{at}: the relative residual is still {residual:e} after {iterations} iterations")]
+    NotConverged {
+        /// How many it took.
+        iterations: u32,
+        /// The norm of the residual over that of the right-hand side.
+        residual: f64,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A [`Solver`](crate::Solver) had to divide by zero, or met a number that is not finite.
+    #[error(
+        "{at}: the solver broke down after {iterations} iterations, at a relative residual of \
+         {residual:e}: the matrix is singular, not finite, or not one that the method suits"
+    )]
+    Breakdown {
+        /// How many it completed.
+        iterations: u32,
+        /// The norm of the residual over that of the right-hand side.
+        residual: f64,
+        /// The operation.
+        at: SourceLine,
+    },
+
     /// An argument is outside what the operation accepts.
     #[error("{at}: {problem}")]
     InvalidArgument {

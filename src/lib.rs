@@ -13,6 +13,7 @@ mod error;
 pub mod io;
 mod ir;
 mod ragged;
+mod solve;
 mod sparse;
 mod trace;
 
@@ -30,7 +31,13 @@ pub use ragged::{
     Chunks, HostRagged, ItemPosition, NestedVec, Packing, PerRow, Ragged, RowScanner, RowWindows,
     Selection, Unsized,
 };
-pub use sparse::{Format, HostCsr, Level, LevelKind, Sparse, Width};
+pub use solve::{Field, Jacobi, LinearOperator, Progress, Solution, Solver, SolverBuilder};
+pub use sparse::{
+    Arithmetic, MaxMin, MaxPlus, MaxTimes, MinPlus, OrAnd, PlusTimes, Semiring, Structural,
+    semiring,
+};
+pub use sparse::{Assembly, HostCsr, HostSparse, Indices, Mask, Parts, Products, Sparse};
+pub use sparse::{Family, Format, Level, LevelKind, Width};
 pub use trace::Param;
 #[doc(hidden)]
 pub use trace::composite::__private;
@@ -62,6 +69,8 @@ pub mod manual {
     pub mod maths {}
     #[doc = include_str!("../docs/ragged.md")]
     pub mod ragged {}
+    #[doc = include_str!("../docs/sparse.md")]
+    pub mod sparse {}
 }
 
 /// The README's snippet runs as a test.

@@ -37,6 +37,11 @@ impl Flat {
         Ok(self.sibling(&self.count_flags(keep, output, at)?, &columns))
     }
 
+    /// The items whose flag is set in `mask`, which is as long.
+    pub fn filter(&self, mask: &Self, at: SourceLine) -> Result<Self> {
+        Self { extent: mask.extent.clone(), ..self.clone() }.compact(|b| mask.emit(b)[0], None, at)
+    }
+
     fn partition(&self, test: &Closure, at: SourceLine) -> Result<[Self; 2]> {
         let rest = self.allocate(&self.types())?;
         let kept = self.compact(|b| b.inline(test, Place::Here, &[])[0], Some(&rest), at)?;

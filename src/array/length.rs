@@ -177,6 +177,13 @@ impl Flat {
         }
     }
 
+    /// The items with a length that the host knows, in columns with no spare room.
+    pub async fn shrunk(&self, at: SourceLine) -> Result<Self> {
+        let exact =
+            Self { extent: Extent::exactly(self.read_len(at).await? as u32), ..self.clone() };
+        Ok(self.sibling(&exact.extent, &exact.copy(at)?))
+    }
+
     pub fn read_len(&self, at: SourceLine) -> Pending<usize> {
         let decode = |bytes: &[&[u8]]| *bytemuck::from_bytes::<u32>(bytes[0]) as usize;
         match &self.extent.count {

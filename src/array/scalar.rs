@@ -21,7 +21,7 @@ impl<T: Element> Scalar<T> {
     }
 
     /// The one item of an array that has been computed.
-    pub(super) fn of(array: Result<Array<T>>) -> Result<Self> {
+    pub(crate) fn of(array: Result<Array<T>>) -> Result<Self> {
         array?.flat.map(Self::new)
     }
 

@@ -7,7 +7,7 @@ use super::{Array, Flat};
 use crate::backend::{Allocate, Builder, Extent};
 use crate::error::SourceLine;
 use crate::ir::Value;
-use crate::{Device, Element, Error, Number, Result};
+use crate::{Device, Element, Error, Number, Result, Type};
 
 /// The start of a range, and the end that it stops short of.
 pub(crate) fn bounds(range: &impl RangeBounds<usize>) -> (usize, Option<usize>) {
@@ -41,6 +41,21 @@ impl Flat {
             return Error::invalid("found a step of 0, expected at least 1", at);
         }
         self.view(0, step, usize::MAX, at)
+    }
+
+    /// The items of all of `parts`, which have these types.
+    pub fn concat(
+        device: &Device,
+        types: &[Type],
+        parts: &[&Self],
+        at: SourceLine,
+    ) -> Result<Self> {
+        let len = Extent::try_new(parts.iter().map(|part| u64::from(part.extent.capacity)).sum())?;
+        let columns = device.backend().columns(types, len.capacity)?;
+        let mut joined = Self::stored(device, Extent::exactly(0), &columns);
+        drop(columns);
+        parts.iter().try_for_each(|part| joined.extend(part, at))?;
+        Ok(joined)
     }
 
     /// The index that is as far from the end as the kernel's own is from the start.
@@ -167,15 +182,7 @@ impl Device {
         &self,
         arrays: impl IntoIterator<Item = &'a Array<T>>,
     ) -> Result<Array<T>> {
-        let at = Location::caller();
         let parts = arrays.into_iter().map(Array::flat).collect::<Result<Vec<_>>>()?;
-        let len = Extent::try_new(parts.iter().map(|part| u64::from(part.extent.capacity)).sum())?;
-        let mut joined = Flat::stored(
-            self,
-            Extent::exactly(0),
-            &self.backend().columns(&T::types(), len.capacity)?,
-        );
-        parts.into_iter().try_for_each(|part| joined.extend(part, at))?;
-        Ok(joined.typed())
+        Ok(Flat::concat(self, &T::types(), &parts, Location::caller())?.typed())
     }
 }

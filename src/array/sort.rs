@@ -8,7 +8,7 @@ use super::{Array, Flat, Side};
 use crate::backend::{Builder, Closure, Column, Primitive, Sort};
 use crate::error::SourceLine;
 use crate::ir::{Builtin, Op, Place, Value};
-use crate::trace::{Scope, trace};
+use crate::trace::function;
 use crate::{Element, IntoExpr, Result};
 
 /// The most bytes that move with a key in every pass. Past it, an index does, and they follow once.
@@ -185,12 +185,7 @@ impl<T: Element> Array<T> {
         key: impl FnOnce(T::Expr) -> R,
     ) -> Result<Self> {
         let at = Location::caller();
-        let key = trace(
-            at,
-            Scope::Operator,
-            |b| b.args(&T::types()),
-            |item| K::split(key(T::join(item)).into_expr()),
-        );
+        let key = function::<T, K, R>(at, key);
         Ok(self.flat()?.sort_by_key(&key?, at)?.typed())
     }
 

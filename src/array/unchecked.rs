@@ -5,8 +5,9 @@
 use super::Flat;
 use crate::backend::{Column, Extent, Segments, Site};
 use crate::error::SourceLine;
+use crate::ir::Op;
 use crate::trace::{Handle, Handles, Scope, trace, with};
-use crate::{Device, Element, Expr, Result, Traced};
+use crate::{Device, Element, Expr, Result, Traced, Type};
 
 /// An index or a length in a kernel.
 pub(crate) type Word = Expr<u32>;
@@ -19,7 +20,59 @@ pub(crate) fn store(columns: &[Column], index: Word, scalars: Vec<Handle>) {
     });
 }
 
+/// An element of these types whose scalars are all zero.
+pub(crate) fn zeros(types: &[Type]) -> Vec<Handle> {
+    with(&[], |trace, _| Ok(types.iter().map(|&ty| trace.builder.constant(ty, 0)).collect())).rest()
+}
+
+/// Whether each scalar of an element is zero, of either sign, or false.
+pub(crate) fn is_zero(scalars: &[Handle]) -> Expr<bool> {
+    bool::join(&mut with(scalars, |trace, values| {
+        let b = &mut trace.builder;
+        let all = b.constant(Type::Bool, 1);
+        Ok(vec![values.iter().fold(all, |all, &value| {
+            let zero = b.constant(b.type_of(value), 0);
+            let is_zero = b.eq(value, zero);
+            b.and(all, is_zero)
+        })])
+    }))
+}
+
+/// One element where `condition` holds, and the other elsewhere.
+pub(crate) fn choose(
+    condition: Expr<bool>,
+    if_true: &[Handle],
+    if_false: &[Handle],
+) -> Vec<Handle> {
+    let chosen = with(&[&condition.handles(), if_true, if_false].concat(), |trace, values| {
+        let (if_true, if_false) = values[1..].split_at(values.len() / 2);
+        Ok(trace.builder.select_all(values[0], if_true, if_false))
+    });
+    chosen.rest()
+}
+
+impl Handles {
+    /// The next, which is a `u32`.
+    pub(crate) fn word(&mut self) -> Word {
+        u32::join(self)
+    }
+}
+
 impl Column {
+    /// See [`Op::Rank`].
+    pub fn rank(&self, index: Word, start: Word, end: Word) -> Word {
+        self.survey(Op::Rank, [index, start, end])
+    }
+
+    /// See [`Op::Search`].
+    pub fn search(&self, value: Word, start: Word, end: Word) -> Word {
+        self.survey(Op::Search, [value, start, end])
+    }
+
+    fn survey(&self, op: fn(usize) -> Op, operands: [Word; 3]) -> Word {
+        with(&operands.handles(), |trace, own| Ok(vec![trace.builder.survey(op, self, own)])).word()
+    }
+
     /// The `u32` at `index`.
     pub fn word(&self, index: Word) -> Word {
         u32::join(&mut with(&index.handles(), |trace, index| {
@@ -91,6 +144,11 @@ impl Flat {
         })
     }
 
+    /// The items at `indices`, lazily.
+    pub fn gather(&self, indices: &Self, at: SourceLine) -> Result<Self> {
+        indices.generate(at, |index| self.get(indices.word(index)).rest())
+    }
+
     /// Runs `body` for the index of each item.
     pub fn for_each_index(&self, at: SourceLine, body: impl FnOnce(Word)) -> Result<()> {
         let body = trace(
@@ -113,6 +171,12 @@ impl Flat {
     /// The item at `index` of an array of `u32`s.
     pub fn word(&self, index: Word) -> Word {
         u32::join(&mut self.get(index))
+    }
+
+    /// The item at `index` of an array whose scalars are all `u32`s.
+    pub fn words(&self, index: Word) -> Vec<Word> {
+        let mut scalars = self.get(index);
+        self.types().iter().map(|_| scalars.word()).collect()
     }
 
     /// See [`emit_if`](Self::emit_if).

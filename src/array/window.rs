@@ -43,7 +43,7 @@ impl<T: Element> Array<T> {
     }
 
     /// The item at an index that is known to be in range.
-    pub(super) fn item(&self, index: Expr<u32>) -> T::Expr {
+    pub(crate) fn item(&self, index: Expr<u32>) -> T::Expr {
         T::join(&mut with(&index.handles(), |trace, index| {
             Ok(self.flat()?.emit_at(&mut trace.builder, index[0]))
         }))

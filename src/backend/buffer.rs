@@ -74,6 +74,8 @@ pub(crate) struct Contents {
     pub(super) slot_lock: Option<RwLock<()>>,
     /// Whether the application can see it, so that work on it must not stay behind in a batch.
     pub(super) is_shared: AtomicBool,
+    /// The handle that it stands in for, which it keeps from being changed in place.
+    original: Option<Buffer>,
 }
 
 /// A shared handle to memory on some backend. Handles are equal if the memory is the same.
@@ -91,6 +93,15 @@ impl Buffer {
             end: self.end,
             ..Contents::new(self.owner, self.bytes, self.memory.clone())
         }))
+    }
+
+    /// A twin that also has any fault of `witness`. Neither may be a slot's or a plan's.
+    pub fn vouched_by(&self, witness: &Self) -> Self {
+        let contents = Contents::new(self.owner, self.bytes, self.memory.clone());
+        let health = Mutex::new(witness.health().and(self.health()));
+        let is_shared = self.is_shared.load(Ordering::Relaxed).into();
+        let original = Some(self.clone());
+        Self(Arc::new(Contents { health, is_shared, original, end: self.end, ..contents }))
     }
 
     /// A twin for a slot, whose contents may change while others hold it.
@@ -141,7 +152,9 @@ impl Buffer {
 
     /// Whether nothing but this handle would see a kernel write it.
     pub fn is_unique(&self) -> bool {
-        let is_plain = !self.is_slot() && !matches!(*self.memory, Memory::Record(_));
+        let is_plain = !self.is_slot()
+            && self.original.is_none()
+            && !matches!(*self.memory, Memory::Record(_));
         is_plain && Arc::strong_count(&self.0) == 1 && plan::may_overwrite(self)
     }
 
@@ -168,6 +181,7 @@ impl Contents {
             epoch,
             slot_lock: None,
             is_shared,
+            original: None,
         }
     }
 }

@@ -33,6 +33,10 @@ pub(crate) enum FaultKind {
     Capacity,
     /// What was found, the value before the item's, must be no more than the limit, its own.
     Order,
+    /// What was found, an index, must be no more than the limit, the greatest of its width.
+    Width,
+    /// What was found, the earlier entries with the item's coordinates, must be below the limit.
+    Duplicate,
 }
 
 /// A check in the user's program.
@@ -52,8 +56,10 @@ impl Site {
     /// The same check, which returns whether it passed.
     pub fn holds(self, b: &mut Builder, item: Value, found: Value, limit: Value) -> Value {
         let comparison = match self.0 {
-            FaultKind::Index | FaultKind::Turns => Builtin::Lt,
-            FaultKind::Range | FaultKind::Capacity | FaultKind::Order => Builtin::Le,
+            FaultKind::Index | FaultKind::Turns | FaultKind::Duplicate => Builtin::Lt,
+            FaultKind::Range | FaultKind::Capacity | FaultKind::Order | FaultKind::Width => {
+                Builtin::Le
+            }
             FaultKind::Length | FaultKind::Row => Builtin::Eq,
         };
         let holds = b.apply(comparison, &[found, limit]);
@@ -95,6 +101,12 @@ impl From<Fault> for Error {
             }
             Some(&Site(FaultKind::Order, at)) => {
                 Self::NotSorted { item: fault.item as usize, found: limit, previous: found, at }
+            }
+            Some(&Site(FaultKind::Width, at)) => {
+                Self::WidthExceeded { index: found, greatest: limit, at }
+            }
+            Some(&Site(FaultKind::Duplicate, at)) => {
+                Self::DuplicateEntry { item: fault.item as usize, at }
             }
             None if fault.site == LOOPS_CUT => Self::Limit {
                 limit: "turns of one thread's loops, which this Mesa driver caps",

@@ -24,6 +24,18 @@ impl Monoid {
         Self { identity, combine }
     }
 
+    /// The sum of each component, which for a `bool` is whether any is true.
+    pub fn sum(types: &[Type]) -> Self {
+        let identity = Builder::build(|b| types.iter().map(|&ty| b.constant(ty, 0)).collect());
+        let combine = Builder::build(|b| {
+            let pairs = b.args(types).into_iter().zip(b.args(types)).zip(types);
+            pairs
+                .map(|((x, y), &ty)| if ty == Type::Bool { b.or(x, y) } else { b.add(x, y) })
+                .collect()
+        });
+        Self { identity, combine }
+    }
+
     pub fn types(&self) -> Vec<Type> {
         self.identity.function.result_types()
     }

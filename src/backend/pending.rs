@@ -13,7 +13,8 @@ use crate::Result;
 /// An answer on its way from the device: [`wait`](Self::wait) for it,
 /// [`try_wait`](Self::try_wait) each frame, `.await` it on any executor, or drop it.
 ///
-/// The work that it needs has already been submitted.
+/// The work that it needs has already been submitted, unless that has several steps, each of which
+/// depends on an answer. Then asking for it takes the next.
 #[must_use = "the answer, and any fault, comes out of `wait` or `.await`"]
 pub struct Pending<T> {
     /// In a mutex only so that a `Pending` is `Sync`.
@@ -36,6 +37,12 @@ impl<T: Send + 'static> Pending<T> {
     /// The answer that `start` asks for, or its error.
     pub(crate) fn try_start(start: impl FnOnce() -> Result<Self>) -> Self {
         start().unwrap_or_else(|error| Self::ready(Err(error)))
+    }
+
+    /// Work of several steps, each of which waits for the one before. The first is taken now.
+    pub(crate) fn of_steps(steps: impl Future<Output = Result<T>> + Send + 'static) -> Self {
+        let mut steps = steps.boxed();
+        (&mut steps).now_or_never().map_or_else(|| Self::after(None, steps), Self::ready)
     }
 
     /// What `next` makes of the answer, on the thread that asks for it.

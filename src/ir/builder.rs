@@ -101,7 +101,11 @@ impl<C: Typed> Builder<C> {
     }
 
     fn known(&mut self, op: Op) -> &mut FxHashMap<Inst, Value> {
-        if matches!(op, Op::Load(_) | Op::Rank(_)) { &mut self.loads } else { &mut self.pure }
+        if matches!(op, Op::Load(_) | Op::Rank(_) | Op::Search(_)) {
+            &mut self.loads
+        } else {
+            &mut self.pure
+        }
     }
 
     pub fn index(&mut self) -> Value {
@@ -253,10 +257,10 @@ impl<C: Typed> Builder<C> {
         self.push(Op::Load(slot), Some(column.ty()), &[index])
     }
 
-    /// See [`Op::Rank`].
-    pub fn rank(&mut self, column: &C, operands: &[Value]) -> Value {
+    /// An [`Op::Rank`] or an [`Op::Search`].
+    pub fn survey(&mut self, op: fn(usize) -> Op, column: &C, operands: &[Value]) -> Value {
         let slot = self.column_slot(column);
-        self.push(Op::Rank(slot), Some(Type::U32), operands)
+        self.push(op(slot), Some(Type::U32), operands)
     }
 
     pub fn store(&mut self, column: &C, index: Value, value: Value) {

@@ -75,6 +75,9 @@ pub(crate) enum Op {
     /// `[index, start, end]`: how many of a `u32` column's values from `start` up to `end` a stable
     /// sort puts before the one at `index`. It takes time in proportion to that stretch.
     Rank(usize),
+    /// `[value, start, end]`: the first index from `start` up to `end` where a `u32` column's values,
+    /// which ascend there, reach `value`, or else `end`.
+    Search(usize),
     /// `[index, value]` into a column.
     Store(usize),
     /// `[index, value]`, and then the expected value of a comparison: updates a column in one
@@ -130,6 +133,7 @@ impl Op {
         match self {
             Self::Load(column)
             | Self::Rank(column)
+            | Self::Search(column)
             | Self::Store(column)
             | Self::Atomic(column, _) => Some(column),
             _ => None,

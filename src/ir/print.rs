@@ -25,6 +25,7 @@ impl fmt::Display for Function {
                 (Op::Apply(builtin), _) => format!("{builtin:?}").to_lowercase(),
                 (Op::Load(column), _) => format!("load column{column}"),
                 (Op::Rank(column), _) => format!("rank column{column}"),
+                (Op::Search(column), _) => format!("search column{column}"),
                 (Op::Store(column), _) => format!("store column{column}"),
                 (Op::Atomic(column, update), _) => {
                     format!("{update:?} column{column}").to_lowercase()

@@ -69,7 +69,7 @@ impl Function {
             (Op::Load(k), [U32], Some(ty)) | (Op::Store(k), &[U32, ty], None) => {
                 column(k) == Some(ty)
             }
-            (Op::Rank(k), [U32, U32, U32], Some(U32)) => column(k) == Some(U32),
+            (Op::Rank(k) | Op::Search(k), [U32, U32, U32], Some(U32)) => column(k) == Some(U32),
             (Op::Get, &[var], Some(ty)) | (Op::Set, &[var, ty], None) => {
                 var == ty && first() == Some(Op::Var)
             }

@@ -3,7 +3,7 @@
 use super::lists::Lists;
 use super::rows::Rows;
 use crate::array::Flat;
-use crate::backend::{Builder, Extent, FaultKind, NO_ITEM, Site};
+use crate::backend::{Extent, FaultKind, NO_ITEM, Site};
 use crate::error::SourceLine;
 use crate::ir::Builtin;
 use crate::{Array, Element, Error, Result};
@@ -37,7 +37,7 @@ impl<T: Element> From<&Array<T>> for Chunks<T> {
 }
 
 impl<T: Element> Chunks<T> {
-    pub(super) fn parts(&self) -> Result<(&Flat, u32)> {
+    pub(crate) fn parts(&self) -> Result<(&Flat, u32)> {
         Ok((self.scalars.flat()?, feature_count(self.features)?))
     }
 
@@ -47,32 +47,32 @@ impl<T: Element> Chunks<T> {
         rows.blank(features, at)?.filled(scalars, at)
     }
 
-    /// The number of items, which must be whole.
     pub(super) fn count(&self, at: SourceLine) -> Result<Extent> {
         let (scalars, features) = self.parts()?;
-        match (features, &scalars.extent.count) {
+        scalars.whole_items(features, at)
+    }
+}
+
+impl Flat {
+    /// How many items of `features` these scalars are, which must be whole.
+    pub fn whole_items(&self, features: u32, at: SourceLine) -> Result<Extent> {
+        let Extent { capacity, count } = &self.extent;
+        match (features, count) {
             (0, _) => Error::invalid(
                 "items of no features cannot be counted: give their lengths or their row ids",
                 at,
             ),
-            (1, _) => Ok(scalars.extent.clone()),
+            (1, _) => Ok(self.extent.clone()),
             (_, None) => {
-                Extent::try_new(
-                    whole_items(scalars.extent.capacity as usize, self.features, at)? as u64
-                )
+                Extent::try_new(whole_items(*capacity as usize, features as usize, at)? as u64)
             }
-            (_, Some(_)) => scalars.derived_extent(
-                (scalars.extent.capacity / features).into(),
-                &[&scalars.extent],
-                at,
-                |b: &mut Builder| {
-                    let (item, len) = (b.word(NO_ITEM), scalars.extent.emit(b));
-                    let items = b.apply_const(Builtin::Div, len, features.into());
-                    let whole = b.apply_const(Builtin::Mul, items, features.into());
-                    Site(FaultKind::Length, at).holds(b, item, len, whole);
-                    items
-                },
-            ),
+            _ => self.derived_extent((capacity / features).into(), &[&self.extent], at, |b| {
+                let (item, len) = (b.word(NO_ITEM), self.extent.emit(b));
+                let items = b.apply_const(Builtin::Div, len, features.into());
+                let whole = b.apply_const(Builtin::Mul, items, features.into());
+                Site(FaultKind::Length, at).holds(b, item, len, whole);
+                items
+            }),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::backend::{
 use crate::error::SourceLine;
 use crate::ir::Builtin;
 use crate::trace::monoid;
-use crate::{Element, Error, Result, Traced, Type, lit, operator};
+use crate::{Element, Error, Expr, Pending, Result, Traced, Type, lit, operator};
 
 impl Rows {
     /// Rows of `lengths`, which are known to add up to `capacity` or less.
@@ -31,6 +31,21 @@ impl Rows {
             Some((FaultKind::Capacity, &Extent::exactly(capacity))),
             at,
         )
+    }
+
+    /// Rows of `lengths`, once the host knows how many items they have.
+    pub fn exact(lengths: &Flat, longest: u32, at: SourceLine) -> Pending<Self> {
+        Pending::try_start(|| {
+            let rows = Self::with_room_for(lengths, Extent::MAX, longest, at)?;
+            Ok(rows.each_item().read_len(at).and_then(move |len| Ok(rows.totalling(len as u32))))
+        })
+    }
+
+    /// The same rows, which are known to have this many items.
+    pub fn totalling(&self, items: u32) -> Self {
+        let segments =
+            Segments::new(self.offsets.clone(), self.rows.clone(), Extent::exactly(items));
+        Self::new(&self.device, segments, self.longest)
     }
 
     /// Rows of `lengths`, with a fault unless they add up to `items`.
@@ -114,6 +129,19 @@ impl Rows {
 
     /// The rows of items with these `ids`, with a fault if one falls or is not below `rows`.
     pub fn of_sorted_ids(ids: &Flat, rows: &Extent, at: SourceLine) -> Result<Self> {
+        Self::of_ids(ids, rows, at, |item, id, next_id| {
+            Site(FaultKind::Index, at).passes(item, id, rows.len())
+                & Site(FaultKind::Order, at).passes(item + lit(1), id, next_id)
+        })
+    }
+
+    /// The same, where `is_sound` tells from an item, its id and the next one that neither happens.
+    pub fn of_ids(
+        ids: &Flat,
+        rows: &Extent,
+        at: SourceLine,
+        is_sound: impl FnOnce(Word, Word, Word) -> Expr<bool>,
+    ) -> Result<Self> {
         let all = Flat::blank(&ids.device, &Extent::try_new(u64::from(rows.capacity) + 1)?);
         let marks = all.generate_words(at, |_| lit(0))?.collect(at)?;
         let ends = [marks.columns(at)?[0].view(1, 1)];
@@ -121,14 +149,23 @@ impl Rows {
             let (id, next) = (ids.word(item), item + lit(1));
             let is_last = next.eq(ids.extent.len());
             let next_id = ids.word(is_last.select::<u32>(item, next));
-            let is_sound = Site(FaultKind::Index, at).passes(item, id, rows.len())
-                & Site(FaultKind::Order, at).passes(next, id, next_id);
-            (is_sound & (is_last | id.ne(next_id))).when(|| store(&ends, id, next.handles()));
+            let is_end = is_sound(item, id, next_id) & (is_last | id.ne(next_id));
+            is_end.when(|| store(&ends, id, next.handles()));
         })?;
+        drop(ends);
         // An empty row ends where the one before it does.
         let offsets = Scan::new(marks, Monoid::from_zero(Builtin::Max, Type::U32)).inclusive(at)?;
         let segments =
             Segments::new(offsets.columns(at)?[0].clone(), rows.clone(), ids.extent.clone());
         Ok(Self::new(&ids.device, segments, u32::MAX))
+    }
+
+    /// The first of each run of equal `keys`, of which there are at most `most`, and a row for each.
+    pub fn of_runs(keys: &Flat, most: u64, at: SourceLine) -> Result<(Flat, Self)> {
+        let [firsts, _, ends] = keys.runs(at)?;
+        let capacity = most.min(firsts.extent.capacity.into()) as u32;
+        let extent = Extent { capacity, ..firsts.extent.clone() };
+        let ends = Flat { extent: extent.clone(), ..ends };
+        Ok((Flat { extent, ..firsts }, Self::from_ends(&ends, keys.extent.clone(), u32::MAX, at)?))
     }
 }

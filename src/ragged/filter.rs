@@ -6,23 +6,14 @@ use super::rows::Rows;
 use crate::array::Flat;
 use crate::backend::Monoid;
 use crate::error::SourceLine;
-use crate::ir::Builtin;
 use crate::{Array, Element, Expr, Result, Type};
 
 impl Rows {
     /// The rows of the items whose flag in `mask` is set.
     fn filter(&self, mask: &Flat, at: SourceLine) -> Result<Self> {
         let ones = mask.generate_words(at, |item| bool::join(&mut mask.get(item)).cast())?;
-        let ones = Flat { segments: Some(self.segments.clone()), ..ones };
-        let lengths = ones.reduce(Monoid::from_zero(Builtin::Add, Type::U32), None, at)?;
+        let lengths = self.reduce(&ones, &Monoid::sum(&[Type::U32]), None, at)?;
         Self::within(&lengths, self.items.capacity, self.longest, at)
-    }
-}
-
-impl Flat {
-    /// The items whose flag is set in `mask`, which is as long.
-    pub(super) fn filter(&self, mask: &Self, at: SourceLine) -> Result<Self> {
-        Self { extent: mask.extent.clone(), ..self.clone() }.compact(|b| mask.emit(b)[0], None, at)
     }
 }
 

@@ -98,8 +98,7 @@ impl<T: Element> Ragged<T> {
         let (keys, at) = (keys.flat()?, Location::caller());
         let (sorted, items) =
             sort_items(keys, &items.into(), at, |payload| keys.sort_pairs(payload, at))?;
-        let [keys, _, ends] = sorted.runs(at)?;
-        let rows = Rows::from_ends(&ends, sorted.extent, u32::MAX, at)?;
+        let (keys, rows) = Rows::of_runs(&sorted, u64::MAX, at)?;
         Ok((keys.typed(), items.divide(&rows, at)?.typed()))
     }
 }

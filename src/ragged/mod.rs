@@ -1,5 +1,5 @@
 //! Ragged arrays: thin typed wrappers on the untyped [`Lists`], which is a flat array of scalars and
-//! the [`Rows`](rows::Rows) that divide it.
+//! the [`Rows`] that divide it.
 
 mod align;
 mod chunks;
@@ -30,6 +30,7 @@ mod sizing;
 mod softmax;
 mod sort;
 mod totals;
+mod wide;
 mod windows;
 
 use std::fmt;
@@ -48,7 +49,8 @@ pub use sizing::Unsized;
 pub use windows::RowWindows;
 
 use self::grow::Growing;
-use self::lists::Lists;
+pub(crate) use self::lists::Lists;
+pub(crate) use self::rows::Rows;
 use crate::error::SourceLine;
 use crate::{Array, Element, Result};
 
@@ -93,7 +95,7 @@ impl<T: Element> Ragged<T> {
 
     /// The untyped array, or the error that this one carries.
     #[track_caller]
-    fn lists(&self) -> Result<Lists> {
+    pub(crate) fn lists(&self) -> Result<Lists> {
         self.state()?.lock().whole(Location::caller())
     }
 
@@ -136,7 +138,7 @@ impl<T: Element> Ragged<T> {
 }
 
 impl Lists {
-    fn typed<T: Element>(self) -> Ragged<T> {
+    pub(crate) fn typed<T: Element>(self) -> Ragged<T> {
         Ragged::of(Ok(self))
     }
 }

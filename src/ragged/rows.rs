@@ -3,11 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::offsets::Offsets;
 use super::totals::PIECE;
-use crate::array::{Flat, Word, store};
+use crate::array::{Flat, Kept, Word, store};
 use crate::backend::{Builder, Column, Extent, FaultKind, Segments, Site};
 use crate::error::SourceLine;
 use crate::{Device, Pending, Result, Traced, Type, lit};
@@ -20,17 +18,19 @@ pub(crate) struct Rows {
     pub host: Option<Arc<Offsets>>,
     /// No row is longer than this.
     pub longest: u32,
-    derived: Arc<Mutex<Derived>>,
+    pub(super) derived: Arc<Derived>,
 }
 
 /// What is computed from the offsets on first use, and shared by every array in these rows.
 #[derive(Default)]
-struct Derived {
-    row_ids: Option<Column>,
-    heads: Option<Column>,
-    pieces: Option<Rows>,
+pub(super) struct Derived {
+    row_ids: Kept<Column>,
+    heads: Kept<Column>,
+    pieces: Kept<Rows>,
     /// With the feature count that it is for.
-    by_feature: Option<(u32, Rows)>,
+    by_feature: Kept<(u32, Rows)>,
+    /// The indices of the long rows, and their stretches.
+    pub stretches: Kept<(Flat, Rows)>,
 }
 
 impl Deref for Rows {
@@ -53,6 +53,11 @@ impl Rows {
         let [rows, items] = [offsets.rows(), offsets.items()].map(Extent::exactly);
         let rows = Self::new(device, Segments::new(column, rows, items), offsets.longest() as u32);
         Ok(Self { host: Some(Arc::new(offsets)), ..rows })
+    }
+
+    /// Whether they are those of a plan that this thread is not recording.
+    pub fn is_stale(&self) -> bool {
+        self.offsets.is_stale()
     }
 
     /// A blank for each row.
@@ -118,7 +123,7 @@ impl Rows {
 
     /// The row of each item.
     pub fn row_ids(&self, at: SourceLine) -> Result<Column> {
-        self.derive(|derived| &mut derived.row_ids, at, Builder::row)
+        self.derive(&self.derived.row_ids, at, Builder::row)
     }
 
     /// Whether each item is the first of its row.
@@ -128,58 +133,48 @@ impl Rows {
             let start = b.load(&self.offsets, row);
             b.eq(item, start)
         };
-        let heads = self.derive(|derived| &mut derived.heads, at, is_head)?;
+        let heads = self.derive(&self.derived.heads, at, is_head)?;
         Ok(Flat::stored(&self.device, self.items.clone(), &[heads]))
     }
 
-    /// What `value` builds for each item, unless that has been kept. A plan's does not outlast it.
+    /// What `value` builds for each item, unless that has been kept.
     fn derive(
         &self,
-        place: fn(&mut Derived) -> &mut Option<Column>,
+        kept: &Kept<Column>,
         at: SourceLine,
         value: impl FnOnce(&mut Builder) -> crate::ir::Value,
     ) -> Result<Column> {
-        let kept = place(&mut self.derived.lock()).clone();
-        if let Some(column) = kept.filter(|column| !column.is_stale()) {
-            return Ok(column);
-        }
-        let items = Flat { segments: Some(self.segments.clone()), ..self.each_item() };
-        let column = items.with_items(Builder::build(|b| vec![value(b)]), at)?.copy(at)?.remove(0);
-        *place(&mut self.derived.lock()) = Some(column.clone());
-        Ok(column)
+        kept.get(Column::is_stale, || {
+            let items = Flat { segments: Some(self.segments.clone()), ..self.each_item() };
+            Ok(items.with_items(Builder::build(|b| vec![value(b)]), at)?.copy(at)?.remove(0))
+        })
     }
 
     /// The same rows, with one item for every [`PIECE`] of theirs, or fewer at the end.
     pub fn pieces(&self, at: SourceLine) -> Result<Self> {
-        let kept = self.derived.lock().pieces.clone();
-        if let Some(rows) = kept.filter(|rows| !rows.offsets.is_stale()) {
-            return Ok(rows);
-        }
-        let lengths =
-            self.each_row().generate_words(at, |row| self.len(row).div_ceil(lit(PIECE)))?;
-        let capacity = self.items.capacity.min(self.items.capacity / PIECE + self.rows.capacity);
-        let rows = Self::within(&lengths, capacity, self.longest.div_ceil(PIECE), at)?;
-        self.derived.lock().pieces = Some(rows.clone());
-        Ok(rows)
+        self.derived.pieces.get(Self::is_stale, || self.cut_every(PIECE, at))
+    }
+
+    /// The same rows, with one item for every `len` of theirs, or fewer at the end.
+    pub(super) fn cut_every(&self, len: u32, at: SourceLine) -> Result<Self> {
+        let lengths = self.each_row().generate_words(at, |row| self.len(row).div_ceil(lit(len)))?;
+        let capacity = self.items.capacity.min(self.items.capacity / len + self.rows.capacity);
+        Self::within(&lengths, capacity, self.longest.div_ceil(len), at)
     }
 
     /// `features` rows in place of each, all as long as it is.
     pub fn by_feature(&self, features: u32, at: SourceLine) -> Result<Self> {
-        let kept = self.derived.lock().by_feature.clone();
-        if let Some((_, rows)) =
-            kept.filter(|(of, rows)| *of == features && !rows.offsets.is_stale())
-        {
-            return Ok(rows);
-        }
-        let times = |blank: Flat| blank.len_times(features as usize, at);
-        let ends =
-            Flat::blank(&self.device, &times(self.each_row())?).generate_words(at, |index| {
+        let is_useless = |(of, rows): &(u32, Self)| *of != features || rows.is_stale();
+        let kept = self.derived.by_feature.get(is_useless, || {
+            let times = |blank: Flat| blank.len_times(features as usize, at);
+            let all = Flat::blank(&self.device, &times(self.each_row())?);
+            let ends = all.generate_words(at, |index| {
                 let (row, feature) = split(index, features);
                 self.start(row) * lit(features) + (feature + lit(1)) * self.len(row)
             })?;
-        let rows = Self::from_ends(&ends, times(self.each_item())?, self.longest, at)?;
-        self.derived.lock().by_feature = Some((features, rows.clone()));
-        Ok(rows)
+            Ok((features, Self::from_ends(&ends, times(self.each_item())?, self.longest, at)?))
+        });
+        Ok(kept?.1)
     }
 
     /// The segments of these rows and then `other`'s. Their offsets go in the spare room after

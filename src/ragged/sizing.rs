@@ -8,7 +8,7 @@ use super::Ragged;
 use super::lists::Lists;
 use super::rows::Rows;
 use crate::array::Flat;
-use crate::backend::{Extent, Segments};
+use crate::backend::Extent;
 use crate::error::SourceLine;
 use crate::{Array, Element, Pending, Result, Traced};
 
@@ -51,15 +51,7 @@ impl<T: Element> Unsized<T> {
     pub fn exact(self) -> Pending<Ragged<T>> {
         Pending::try_start(|| {
             let Recipe { lengths, longest, fill, at } = self.recipe?;
-            let rows = Rows::with_room_for(&lengths, Extent::MAX, longest, at)?;
-            Ok(rows.each_item().read_len(at).and_then(move |len| {
-                let segments = Segments::new(
-                    rows.offsets.clone(),
-                    rows.rows.clone(),
-                    Extent::exactly(len as u32),
-                );
-                Ok(fill(&Rows::new(&rows.device, segments, longest))?.typed())
-            }))
+            Ok(Rows::exact(&lengths, longest, at).and_then(|rows| Ok(fill(&rows)?.typed())))
         })
     }
 

@@ -6,7 +6,7 @@
 use super::Ragged;
 use super::lists::Lists;
 use super::rows::Rows;
-use crate::array::{Flat, Word, differ, ordered_words, store};
+use crate::array::{Flat, differ, ordered_words, store};
 use crate::backend::{Builder, Closure, Column};
 use crate::error::SourceLine;
 use crate::ir::{Place, Value};
@@ -16,15 +16,9 @@ use crate::{Element, Expr, IntoExpr, Result, Traced, Var, lit};
 /// The longest row that is sorted by counting, which takes as many steps for each item.
 const SHORT: u32 = 128;
 
-fn rank(keys: &Column, operands: [Word; 3]) -> Word {
-    u32::join(&mut with(&operands.handles(), |trace, operands| {
-        Ok(vec![trace.builder.rank(keys, operands)])
-    }))
-}
-
 impl Rows {
     /// The rows of more than `len` items, and their indices.
-    fn longer_than(&self, len: u32, at: SourceLine) -> Result<(Self, Flat)> {
+    pub(super) fn longer_than(&self, len: u32, at: SourceLine) -> Result<(Self, Flat)> {
         if let Some(offsets) = &self.host {
             let long = offsets.lengths().enumerate().filter(|&(_, own)| own > len as usize);
             return self.select(&long.map(|(row, _)| row).collect::<Vec<_>>().into(), at);
@@ -39,7 +33,7 @@ impl Rows {
 impl Lists {
     /// The scalars of an array with one feature, with each row in the order of their first
     /// `leading` components.
-    fn sorted(&self, leading: usize, is_descending: bool, at: SourceLine) -> Result<Flat> {
+    pub fn sorted(&self, leading: usize, is_descending: bool, at: SourceLine) -> Result<Flat> {
         let (items, key) = (self.settled(at)?, self.scalars.leading(leading, is_descending));
         let bits: u32 = key.function.result_types().iter().map(|ty| ty.bits()).sum();
         let mut sorted = items.clone();
@@ -66,7 +60,7 @@ impl Lists {
         self.for_each(at, |p| {
             let bounds = (self.rows.start(p.row), self.rows.end(p.row));
             let (start, end) = p.len.le(lit(SHORT)).select::<(u32, u32)>(bounds, (p.item, p.item));
-            store(&columns, start + rank(&words[0], [p.item, start, end]), self.own(p).rest());
+            store(&columns, start + words[0].rank(p.item, start, end), self.own(p).rest());
         })?;
         Ok(self.with_scalars(self.scalars.sibling(&self.scalars.extent, &columns)))
     }

@@ -1,15 +1,27 @@
 //! How a reduction goes through each row and feature.
 
 use super::lists::Lists;
-use super::rows::split;
-use crate::array::{Flat, Grouping, Word};
+use super::rows::{Rows, split};
+use crate::array::{Flat, Grouping, Word, choose};
 use crate::backend::{Closure, Monoid};
 use crate::error::SourceLine;
-use crate::trace::{Handle, with};
-use crate::{Expr, Result, Traced, lit};
+use crate::{Result, lit};
 
 /// The most items in a piece of a row, which a kernel combines one after another.
 pub(super) const PIECE: u32 = 8;
+
+impl Rows {
+    /// The total of each row of `items`, or what `finish` makes of it.
+    pub fn reduce(
+        &self,
+        items: &Flat,
+        monoid: &Monoid,
+        finish: Option<Closure>,
+        at: SourceLine,
+    ) -> Result<Flat> {
+        self.blank(1, at)?.reduce(items, monoid.clone(), finish, at)
+    }
+}
 
 impl Lists {
     /// Whether it saves time to combine each piece first. That reads features where they lie, and
@@ -31,26 +43,11 @@ impl Lists {
             );
             let scalar = |item| self.get(piece.row, item, piece.feature).rest();
             (1..PIECE).map(|k| first + lit(k)).fold(scalar(first), |total, item| {
-                combine_if(monoid, item.le(last), total, scalar(item.min(last)))
+                monoid
+                    .join(&total, &choose(item.le(last), &scalar(item.min(last)), &monoid.start()))
             })
         })
     }
-}
-
-/// `total`, combined with `next` where `condition` holds.
-fn combine_if(
-    monoid: &Monoid,
-    condition: Expr<bool>,
-    total: Vec<Handle>,
-    next: Vec<Handle>,
-) -> Vec<Handle> {
-    let combined = with(&[condition.handles(), total, next].concat(), |trace, values| {
-        let (b, (total, next)) = (&mut trace.builder, values[1..].split_at(values.len() / 2));
-        let identity = monoid.emit_identity(b);
-        let next = b.select_all(values[0], next, &identity);
-        Ok(monoid.emit_combine(b, total, &next))
-    });
-    combined.rest()
 }
 
 impl Grouping for Lists {

@@ -1,20 +1,62 @@
-//! Sparse matrices: a thin typed wrapper on the untyped [`Tensor`].
+//! Sparse tensors: a thin typed wrapper on the untyped [`Tensor`].
+//!
+//! A format is used in three ways. Its levels are walked up, to list the [entries](entries); walked
+//! down, to [find](find) one; and [packed](pack) from such a list. Every operation stands on those.
 
-mod assemble;
+mod algebra;
+mod assembly;
+mod axis;
+mod combine;
+mod create;
+mod dense_products;
+mod elementwise;
+mod entries;
+mod find;
 mod format;
+mod host;
+mod indices;
+mod infer;
+mod level;
+mod mask;
+mod pack;
+mod parts;
+mod pattern;
+mod products;
+mod ragged;
+mod reduce;
+mod select;
+mod semiring;
+mod shape;
+mod sort;
+mod sparse_products;
 mod tensor;
+mod validate;
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-pub use format::{Format, Level, LevelKind, Width};
+pub use assembly::Assembly;
+pub use format::{Family, Format};
+pub use host::{HostCsr, HostSparse};
+pub use level::{Level, LevelKind, Width};
+pub use mask::Mask;
+pub use parts::{Indices, Parts};
+pub use products::Products;
+pub use semiring::{
+    Arithmetic, MaxMin, MaxPlus, MaxTimes, MinPlus, OrAnd, PlusTimes, Semiring, Structural,
+    semiring,
+};
 
+use self::infer::Target;
 use self::tensor::Tensor;
-use crate::backend::Extent;
-use crate::{Array, Number, Pending, Result};
+use crate::error::SourceLine;
+use crate::{Array, Device, Element, Result};
 
-/// A sparse matrix on a device, in [CSR](Format::csr). It is immutable, and cheap to clone.
+/// A sparse tensor of any rank and [`Format`], on a device. It is immutable, and cheap to clone.
+///
+/// Duplicates add up, and stored zeros stay until they are [pruned](Self::prune). The
+/// [manual](crate::manual::sparse) lists every operation with its cost.
 ///
 /// ```
 /// # let device = sprag::Device::auto()?;
@@ -26,54 +68,43 @@ use crate::{Array, Number, Pending, Result};
 /// assert_eq!(y.read().wait()?, [1.0, 700.0]);
 /// # Ok::<(), sprag::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Every operation that returns a `Result` can fail as [`Array::collect`] can. A tensor of the wrong
+/// shape is a [`ShapeMismatch`](crate::Error::ShapeMismatch), an array of the wrong length a
+/// [`LengthMismatch`](crate::Error::LengthMismatch), and a dimension that the tensor lacks an
+/// [`InvalidArgument`](crate::Error::InvalidArgument).
 #[derive(Clone)]
 pub struct Sparse<T> {
     tensor: Tensor,
     element: PhantomData<T>,
 }
 
-/// The host's copy of a [`Sparse`] matrix.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct HostCsr<T> {
-    /// Its rows and columns.
-    pub shape: [usize; 2],
-    /// Row `r` holds the entries from `positions[r]` up to `positions[r + 1]`.
-    pub positions: Vec<u32>,
-    /// The column of each entry, ascending within a row.
-    pub columns: Vec<u32>,
-    /// The value of each entry.
-    pub values: Vec<T>,
+impl Tensor {
+    fn typed<T>(self) -> Sparse<T> {
+        Sparse { tensor: self, element: PhantomData }
+    }
 }
 
-impl<T: Number> Sparse<T> {
-    /// Assembles a matrix from triplets in any order, on the device, by a sort and two scans.
-    ///
-    /// Duplicates add up, and zeros are stored. The number of entries stays on the device, so the
-    /// matrix keeps room for every triplet.
-    ///
-    /// # Errors
-    ///
-    /// [`LengthMismatch`](crate::Error::LengthMismatch) unless the arrays are equally long, and
-    /// those of [`Array::collect`]. A coordinate outside `shape` is an
-    /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange) when a result is read.
+impl<T: Element> Sparse<T> {
+    /// The tensor that `compute` makes of this one and of the user's line.
     #[track_caller]
-    pub fn from_triplets(
-        shape: [usize; 2],
-        rows: &Array<u32>,
-        columns: &Array<u32>,
-        values: &Array<T>,
-    ) -> Result<Self> {
-        let triplets = rows.zip(columns).zip(values);
-        Ok(Self {
-            tensor: assemble::assemble(shape, triplets.flat()?, Location::caller())?,
-            element: PhantomData,
-        })
+    fn compute<U>(
+        &self,
+        compute: impl FnOnce(&Tensor, SourceLine) -> Result<Tensor>,
+    ) -> Result<Sparse<U>> {
+        compute(&self.tensor, Location::caller()).map(Tensor::typed)
     }
 
-    /// The size of each dimension: rows, and then columns.
+    /// The size of each dimension.
     pub fn shape(&self) -> &[usize] {
         &self.tensor.shape
+    }
+
+    /// The number of dimensions.
+    pub fn rank(&self) -> usize {
+        self.tensor.shape.len()
     }
 
     /// How it is stored.
@@ -81,49 +112,60 @@ impl<T: Number> Sparse<T> {
         &self.tensor.format
     }
 
-    /// The value of each stored entry, without a copy. Their number is the number of entries.
-    pub fn values(&self) -> Array<T> {
-        Array::new(Ok(self.tensor.values.clone()))
+    /// The device that it is on.
+    pub fn device(&self) -> &Device {
+        &self.tensor.values.device
     }
 
-    /// The product with a vector, in one pass over the entries, however they fall into rows.
+    /// The value of each stored entry, without a copy. Their number is the number of entries.
+    pub fn values(&self) -> Array<T> {
+        self.tensor.values.clone().typed()
+    }
+
+    /// The coordinates of each stored entry, in the order of [`values`](Self::values), as an array
+    /// for each dimension.
+    #[track_caller]
+    pub fn coordinates(&self) -> Result<Vec<Array<u32>>> {
+        let at = Location::caller();
+        let axes = self.tensor.stored_entries(at)?.axes;
+        axes.iter().map(|axis| Ok(axis.listed(at)?.typed())).collect()
+    }
+
+    /// The same stored entries with other `values`. Nothing is copied, unless only the device can
+    /// compare their number.
+    #[track_caller]
+    pub fn with_values<U: Element>(&self, values: &Array<U>) -> Result<Sparse<U>> {
+        self.compute(|tensor, at| {
+            tensor.values.require_same_device(values.flat()?, at)?;
+            tensor.with_values(&values.flat()?.with_extent(&tensor.values.extent, at)?, at)
+        })
+    }
+
+    /// The same tensor in `format`, with its entries in order and distinct. That is a sort if the
+    /// order of the dimensions changes. A dense level at the end stores zeros in its gaps.
+    ///
+    /// ```
+    /// use sprag::{Format, Sparse};
+    /// # let device = sprag::Device::auto()?;
+    /// let a = Sparse::from_dense(&[2, 2], &device.array(&[1, 2, 0, 3])?, &Format::csr())?;
+    /// assert_eq!(a.to_format(&Format::coo(2).column_major())?.values().read().wait()?, [1, 2, 3]);
+    /// assert_eq!(a.to_format(&Format::dense(2))?.values().read().wait()?, [1, 2, 0, 3]);
+    /// # Ok::<(), sprag::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
-    /// [`LengthMismatch`](crate::Error::LengthMismatch) unless `x` has an item for each column, and
-    /// those of [`Array::collect`].
+    /// An index that is too large for the format's width is a
+    /// [`WidthExceeded`](crate::Error::WidthExceeded) when a result is read.
     #[track_caller]
-    pub fn matvec(&self, x: &Array<T>) -> Result<Array<T>> {
-        Ok(Array::new(Ok(self.tensor.matvec(x.flat()?, Location::caller())?)))
-    }
-
-    /// Brings the matrix to the host.
-    #[track_caller]
-    pub fn read(&self) -> Pending<HostCsr<T>> {
-        let (at, Tensor { shape, values, .. }) = (Location::caller(), &self.tensor);
-        let (shape, (rows, columns)) = ([shape[0], shape[1]], self.tensor.csr());
-        let decode = move |parts: &[&[u8]]| {
-            let [positions, columns] = [0, 1].map(|k| bytemuck::cast_slice(parts[k]).to_vec());
-            HostCsr { shape, positions, columns, values: T::decode(&parts[2..]) }
-        };
-        Pending::try_start(|| {
-            let (stored, positions) =
-                (values.columns(at)?, Extent::exactly(rows.rows.capacity + 1));
-            let parts =
-                [(&rows.offsets, &positions), (columns, &rows.items), (&stored[0], &rows.items)];
-            Ok(values.device.backend().read(&parts, at, decode))
-        })
+    pub fn to_format(&self, format: &Format) -> Result<Self> {
+        self.compute(|tensor, at| tensor.to_format(&Target::Named(format.clone()), at))
     }
 }
 
 impl<T> fmt::Debug for Sparse<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Sparse<{}>{:?} {}",
-            std::any::type_name::<T>(),
-            self.tensor.shape,
-            self.tensor.format
-        )
+        let Tensor { shape, format, .. } = &self.tensor;
+        write!(f, "Sparse<{}>{shape:?} {format}", std::any::type_name::<T>())
     }
 }

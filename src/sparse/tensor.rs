@@ -1,54 +1,190 @@
-//! The untyped core of a sparse tensor: the arrays of each level of its format, and its values.
+//! The untyped core of a sparse tensor: a pattern, a value for each of its entries, and the format
+//! that says which dimension each level stores.
 
-use super::Format;
-use crate::Result;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::axis::Axis;
+use super::entries::{Entries, volume};
+use super::find::Finder;
+use super::format::inverse;
+use super::infer::Target;
+use super::pattern::Pattern;
+use super::{Format, Level, Width};
 use crate::array::Flat;
-use crate::backend::{Builder, Column, Monoid, Segments};
+use crate::backend::Extent;
 use crate::error::SourceLine;
-use crate::ir::Builtin;
+use crate::{Error, Result};
 
 #[derive(Clone)]
 pub(super) struct Tensor {
     pub shape: Vec<usize>,
     pub format: Format,
-    /// One for each level of the format. Every coordinate is inside its dimension.
-    pub levels: Vec<Stored>,
-    /// One for each entry of the last level.
+    pub pattern: Arc<Pattern>,
+    /// Stored, and as many as the entries of the last level.
     pub values: Flat,
-}
-
-/// The arrays of one level.
-#[derive(Clone)]
-pub(super) enum Stored {
-    Dense,
-    /// Each entry of the level above is a row of these segments.
-    Compressed {
-        positions: Segments,
-        coordinates: Column,
-    },
+    /// Canonical copies in other orders. Their dimensions are this one's levels, so that its
+    /// transposes can share them.
+    copies: Arc<Mutex<Vec<Tensor>>>,
 }
 
 impl Tensor {
-    /// The rows of a CSR matrix, and the column of each entry.
-    pub fn csr(&self) -> (&Segments, &Column) {
-        let [Stored::Dense, Stored::Compressed { positions, coordinates }] = &self.levels[..]
-        else {
-            unreachable!("every tensor is assembled as CSR")
-        };
-        (positions, coordinates)
+    pub fn new(shape: &[usize], format: Format, pattern: Arc<Pattern>, values: Flat) -> Self {
+        Self { shape: shape.into(), format, pattern, values, copies: Arc::default() }
     }
 
-    pub fn matvec(&self, x: &Flat, at: SourceLine) -> Result<Flat> {
-        self.values.require_same_device(x, at)?;
-        let ((rows, columns), x) = (self.csr(), x.with_len(self.shape[1] as u32, at)?);
-        let products = Builder::build(|b| {
-            let entry = b.index();
-            let column = b.load(columns, entry);
-            let factors = [self.values.emit(b)[0], x.emit_at(b, column)[0]];
-            vec![b.apply(Builtin::Mul, &factors)]
+    /// The same pattern with other values, which are known to be as many.
+    pub fn with_values(&self, values: &Flat, at: SourceLine) -> Result<Self> {
+        let values = Flat { extent: self.values.extent.clone(), ..values.clone() }.keep(at)?;
+        Ok(Self::new(&self.shape, self.format.clone(), self.pattern.clone(), values))
+    }
+
+    /// The tensor whose dimension `k` is this one's `dimensions[k]`.
+    pub fn permuted(&self, dimensions: &[usize]) -> Self {
+        let renamed = inverse(dimensions);
+        let order: Vec<usize> = self.format.order().into_iter().map(|old| renamed[old]).collect();
+        let shape = dimensions.iter().map(|&old| self.shape[old]).collect();
+        Self { shape, format: self.format.clone().storing(&order), ..self.clone() }
+    }
+
+    /// The entries as they lie, with any duplicates.
+    pub fn stored_entries(&self, at: SourceLine) -> Result<Entries> {
+        let (order, is_unique) = (self.format.order(), self.pattern.is_canonical);
+        let sorted = self.format.levels().iter().take_while(|level| is_unique || level.is_dense());
+        let by_level = Entries {
+            shape: order.iter().map(|&dimension| self.shape[dimension]).collect(),
+            axes: self.pattern.axes(at)?,
+            values: self.values.clone(),
+            order: (0..sorted.count()).collect(),
+            is_unique,
+        };
+        Ok(by_level.with_dimensions(&inverse(&order)))
+    }
+
+    /// Each entry once, in the order of the format.
+    pub fn entries(&self, at: SourceLine) -> Result<Entries> {
+        self.canonical(at)?.stored_entries(at)
+    }
+
+    pub fn to_format(&self, target: &Target, at: SourceLine) -> Result<Self> {
+        if *target.format() == self.format && self.pattern.is_canonical {
+            return Ok(self.clone());
+        }
+        self.stored_entries(at)?.pack(target, at)
+    }
+
+    /// The format for a result that is like this tensor.
+    pub fn alike(&self) -> Target {
+        Target::Inferred(self.format.clone())
+    }
+
+    /// The same tensor in the same levels, with its entries in order and distinct.
+    pub fn canonical(&self, at: SourceLine) -> Result<Self> {
+        self.kept_in_order(&self.format.order(), at)
+    }
+
+    /// The same entries in a canonical format that stores the dimensions in `order`.
+    pub fn in_order(&self, order: &[usize], at: SourceLine) -> Result<Self> {
+        if self.format.order() == order {
+            return self.to_format(&self.alike(), at);
+        }
+        // A dense level takes memory for its size, and must not be the last, which would add entries.
+        let is_small = |&size: &usize| size <= 2 * self.values.extent.capacity as usize;
+        let dense = usize::from(order.len() > 1 && is_small(&self.shape[order[0]]));
+        let levels =
+            order[..dense].iter().copied().map(Level::dense).chain(Level::list(&order[dense..]));
+        let width = self.format.coordinate_width().min(Width::U32);
+        let format = Format::of(levels).with_widths(Width::U32, width);
+        self.stored_entries(at)?.pack(&Target::Inferred(format), at)
+    }
+
+    /// Like [`in_order`](Self::in_order), for work that is done again and again, so any copy is kept.
+    pub fn kept_in_order(&self, order: &[usize], at: SourceLine) -> Result<Self> {
+        let own = self.format.order();
+        if self.pattern.is_canonical && own == order {
+            return Ok(self.clone());
+        }
+        let kept = {
+            let mut copies = self.copies.lock();
+            copies.retain(|copy| !copy.is_stale());
+            let mut copies = copies.iter().map(|copy| copy.permuted(&inverse(&own)));
+            copies.find(|copy| copy.format.order() == order)
+        };
+        kept.map_or_else(
+            || {
+                self.in_order(order, at)
+                    .inspect(|copy| self.copies.lock().push(copy.permuted(&own)))
+            },
+            Ok,
+        )
+    }
+
+    /// Whether it was made while recording a plan, and is of no use here.
+    fn is_stale(&self) -> bool {
+        let columns = self.pattern.tiers.iter().flat_map(|tier| {
+            tier.coordinates.iter().chain(tier.positions.iter().map(|own| &own.column))
         });
-        let products =
-            Flat { segments: Some(rows.clone()), ..self.values.with_items(products, at)? };
-        products.reduce(Monoid::from_zero(Builtin::Add, x.types()[0]), None, at)
+        columns.chain(&self.values.input().columns).any(|column| column.is_stale())
+    }
+
+    /// The order of the format, with `dimension` moved to the front.
+    pub fn order_from(&self, dimension: usize) -> Vec<usize> {
+        let mut order = self.format.order();
+        order.sort_by_key(|&own| own != dimension);
+        order
+    }
+
+    /// The entries in rows, one for each coordinate on `dimension`. Any copy is kept.
+    pub fn along(&self, dimension: usize, at: SourceLine) -> Result<Entries> {
+        let tensor = self.kept_in_order(&self.order_from(dimension), at)?;
+        let mut entries = tensor.stored_entries(at)?;
+        let rows = tensor.pattern.outermost_rows(&entries.axes[dimension], at)?;
+        entries.axes[dimension] = Axis::Rows(rows);
+        Ok(entries)
+    }
+
+    /// It must be canonical.
+    pub fn finder(&self, at: SourceLine) -> Result<Finder> {
+        Finder::new(&self.pattern, self.format.order(), at)
+    }
+
+    /// The size of a dimension that the user has named.
+    pub fn size(&self, dimension: usize, at: SourceLine) -> Result<usize> {
+        let rank = self.shape.len();
+        self.shape.get(dimension).copied().map_or_else(
+            || {
+                Error::invalid(
+                    format!("found the dimension {dimension}, expected one of 0..{rank}"),
+                    at,
+                )
+            },
+            Ok,
+        )
+    }
+
+    /// The rows and columns of what must be a matrix.
+    pub fn matrix_shape(&self, at: SourceLine) -> Result<[usize; 2]> {
+        self.shape[..].try_into().or_else(|_| {
+            Error::invalid(format!("expected a matrix, found the shape {:?}", self.shape), at)
+        })
+    }
+
+    pub fn require_shape(&self, expected: &[usize], at: SourceLine) -> Result<()> {
+        if self.shape == expected {
+            return Ok(());
+        }
+        Err(Error::ShapeMismatch { expected: expected.into(), found: self.shape.clone(), at })
+    }
+
+    /// A dense array of this shape from the user, stored and with a length that the host knows.
+    pub fn operand(&self, array: &Flat, shape: &[usize], at: SourceLine) -> Result<Flat> {
+        self.lazy_operand(array, shape, at)?.collect(at)
+    }
+
+    /// The same, which stays lazy unless only the device knows its length.
+    pub fn lazy_operand(&self, array: &Flat, shape: &[usize], at: SourceLine) -> Result<Flat> {
+        self.values.require_same_device(array, at)?;
+        array.with_extent(&Extent::try_new(volume(shape.iter().copied()))?, at)
     }
 }

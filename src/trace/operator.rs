@@ -3,7 +3,7 @@
 use super::element::for_tuples;
 use super::{Element, Expr, IntoExpr, Number, Scope, lit, trace};
 use crate::Result;
-use crate::backend::{Builder, Monoid};
+use crate::backend::{Builder, Closure, Monoid};
 use crate::error::SourceLine;
 
 /// A way to combine two elements. It must be associative, and need not be commutative: elements
@@ -109,6 +109,15 @@ impl<T: Element, R: IntoExpr<T>, F: Fn(T::Expr, T::Expr) -> R> Operator<T> for F
     fn combine(&self, a: T::Expr, b: T::Expr) -> T::Expr {
         self.1(a, b).into_expr()
     }
+}
+
+/// A function of one element, which runs for no item in particular.
+pub(crate) fn function<T: Element, U: Element, R: IntoExpr<U>>(
+    at: SourceLine,
+    function: impl FnOnce(T::Expr) -> R,
+) -> Result<Closure> {
+    let body = |args: &mut _| U::split(function(T::join(args)).into_expr());
+    trace(at, Scope::Operator, |b| b.args(&T::types()), body)
 }
 
 pub(crate) fn monoid<T: Element>(operator: &impl Operator<T>, at: SourceLine) -> Result<Monoid> {

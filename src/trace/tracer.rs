@@ -128,6 +128,12 @@ pub(crate) fn trace(
 /// Handles to take one by one. After an error they are dead, so that there are always enough.
 pub struct Handles(std::vec::IntoIter<Handle>);
 
+impl From<Vec<Handle>> for Handles {
+    fn from(handles: Vec<Handle>) -> Self {
+        Self(handles.into_iter())
+    }
+}
+
 impl Handles {
     pub(crate) fn take(&mut self) -> Handle {
         self.0.next().unwrap_or(Handle::DEAD)

@@ -28,7 +28,7 @@ fn matrix<T: Number>(
 }
 
 fn entries<T: Number>(matrix: &Sparse<T>) -> Vec<(u32, u32, T)> {
-    let csr = matrix.read().wait().unwrap();
+    let csr = matrix.read_csr().wait().unwrap();
     assert_eq!((csr.positions.len(), csr.positions[0]), (csr.shape[0] + 1, 0));
     assert_eq!(csr.positions[csr.shape[0]] as usize, csr.values.len());
     let rows = (0..)
@@ -65,13 +65,13 @@ fn random_matrices(device: &Device) -> Outcome {
 }
 
 fn empty_rows(device: &Device) -> Outcome {
-    let csr = matrix(device, [5, 3], &[(1, 2, 7), (1, 0, 4)])?.read().wait()?;
+    let csr = matrix(device, [5, 3], &[(1, 2, 7), (1, 0, 4)])?.read_csr().wait()?;
     assert_eq!(
         (csr.positions, csr.columns, csr.values),
         (vec![0, 0, 2, 2, 2, 2], vec![0, 2], vec![4, 7])
     );
     let nothing = matrix::<i32>(device, [3, 6], &[])?;
-    assert_eq!(nothing.read().wait()?.positions, [0, 0, 0, 0]);
+    assert_eq!(nothing.read_csr().wait()?.positions, [0, 0, 0, 0]);
     assert_array(&nothing.matvec(&device.array(&[1; 6])?)?, &[0, 0, 0]);
     assert_array(&matrix::<i32>(device, [0, 0], &[])?.matvec(&device.array(&[])?)?, &[]);
     Ok(())

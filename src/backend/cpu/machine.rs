@@ -18,7 +18,7 @@ use super::faults::LowestFault;
 use super::loops::{self, by_size, by_storage};
 use super::memory::{Cells, finish_writes};
 use super::program::{Program, Step};
-use super::rank::rank;
+use super::survey::{rank, search};
 use crate::backend::Closure;
 use crate::ir::{Function, Inst, Lane, Op, Type, Value};
 
@@ -256,9 +256,10 @@ impl Machine<'_> {
                     by_storage!(ty, S => cells.gather::<S>(indices, out));
                 }
             }
-            (Op::Rank(c), &[index, start, end], _) => {
-                let lanes = [index, start, end].map(|v| self.words_of(v));
-                rank(super::words(&closure.columns[c]), lanes, cast_slice_mut(out));
+            (Op::Rank(c) | Op::Search(c), &[own, start, end], _) => {
+                let lanes = [own, start, end].map(|v| self.words_of(v));
+                let survey = if inst.op == Op::Rank(c) { rank } else { search };
+                survey(super::words(&closure.columns[c]), lanes, cast_slice_mut(out));
             }
             (Op::Store(c), &[_, value], _) if step.is_stream => {
                 // SAFETY: every access to this column is a stream, and these items are this block's.

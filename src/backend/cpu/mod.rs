@@ -15,9 +15,9 @@ mod machine;
 mod memory;
 mod native;
 mod program;
-mod rank;
 mod segmented;
 mod sort;
+mod survey;
 
 use std::borrow::Cow;
 use std::cell::Cell;

@@ -32,7 +32,7 @@ pub(super) fn is_heavy(function: &Function) -> bool {
 fn weight(function: &Function) -> u32 {
     let weight = |inst: &Inst| match (inst.op, inst.ty) {
         (Op::Apply(builtin), Some(ty)) => builtin.weight(ty),
-        (Op::Loop | Op::Rank(_), _) => UNROLL_BUDGET,
+        (Op::Loop | Op::Rank(_) | Op::Search(_), _) => UNROLL_BUDGET,
         (Op::Call(callee), _) => function.callees[callee].function().map_or(64, |_| UNROLL_BUDGET),
         (op, _) if op.column().is_some() => 8,
         _ => 1,
@@ -46,7 +46,7 @@ pub(super) fn has_loops(function: &Function) -> bool {
         || function.any(&|inst| match (inst.op, inst.ty) {
             (Op::Apply(Builtin::Rem), Some(ty)) => ty.is_float(),
             (Op::Atomic(_, update), Some(ty)) => native_atomic(update, ty).is_none(),
-            (op, _) => matches!(op, Op::Loop | Op::Rank(_)),
+            (op, _) => matches!(op, Op::Loop | Op::Rank(_) | Op::Search(_)),
         })
 }
 

@@ -60,6 +60,11 @@ impl<T: Element> Maybe<T> {
         self.is_some.select::<T>(self.value, default)
     }
 
+    /// The value, or else the one whose scalars are all zero. It costs nothing.
+    pub fn unwrap_or_zero(self) -> T::Expr {
+        self.value
+    }
+
     /// The value, or else the result of `default`.
     pub fn unwrap_or_else<R: IntoExpr<T>>(self, default: impl Fn() -> R) -> T::Expr {
         self.is_some.if_else(|| self.value, default)

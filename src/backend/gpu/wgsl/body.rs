@@ -127,6 +127,9 @@ impl Body<'_> {
             (Op::Rank(c), [index, start, end], _) => {
                 format!("rank_{}({index}, {start}, {end})", self.columns[c])
             }
+            (Op::Search(c), [value, start, end], _) => {
+                format!("search_{}({value}, {start}, {end})", self.columns[c])
+            }
             (Op::Get, [var], _) => var.to_string(),
             (Op::Get, [array, index], _) => format!("{array}[{index}]"),
             (Op::Result(k), [call], _) => format!("{call}.r{k}th"),

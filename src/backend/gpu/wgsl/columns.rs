@@ -21,6 +21,7 @@ struct Uses {
     /// Whether it is stored to in any other way.
     scattered: bool,
     ranked: bool,
+    searched: bool,
     updates: Vec<Update>,
 }
 
@@ -48,6 +49,7 @@ impl<'a> Columns<'a> {
                         uses[first + k].streamed = true
                     }
                     Op::Rank(k) => uses[first + k].ranked = true,
+                    Op::Search(k) => uses[first + k].searched = true,
                     Op::Store(k) => uses[first + k].scattered = true,
                     Op::Atomic(k, update) if !uses[first + k].updates.contains(&update) => {
                         uses[first + k].updates.push(update)
@@ -179,8 +181,9 @@ impl<'a> Columns<'a> {
             if self.uses[c].streamed {
                 self.define_quad(out, c);
             }
-            if self.uses[c].ranked {
-                emit!(out, "{}", shaders!("rank")[0].replace("COLUMN", &c.to_string()));
+            let needed = [self.uses[c].ranked, self.uses[c].searched];
+            for (source, _) in shaders!("rank", "search").iter().zip(needed).filter(|(_, is)| *is) {
+                emit!(out, "{}", source.replace("COLUMN", &c.to_string()));
             }
         }
         let first_table =

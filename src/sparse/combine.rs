@@ -1,0 +1,235 @@
+//! Two tensors of one shape, entry by entry.
+//!
+//! Each entry looks for its place in the other tensor. In a union, that and the number of new
+//! entries before it say where it goes, so nothing is sorted.
+
+use std::ops::Sub;
+use std::panic::Location;
+use std::sync::Arc;
+
+use super::axis::Axis;
+use super::entries::{Entries, volume};
+use super::format::inverse;
+use super::infer::Target;
+use super::tensor::Tensor;
+use super::{Arithmetic, Format, Sparse};
+use crate::array::{Flat, Word, store, zeros};
+use crate::backend::{Allocate, Closure, Extent};
+use crate::error::SourceLine;
+use crate::ragged::Rows;
+use crate::trace::function;
+use crate::{Element, IntoExpr, Maybe, Operator, Result, Traced, Type, lit};
+
+/// Where each entry of `own` is in `other`, or would be, and then 1 if it is not there, or else 0.
+fn ranks(own: &Entries, other: &Tensor, at: SourceLine) -> Result<[Flat; 2]> {
+    let finder = other.finder(at)?;
+    let found = own.generate(at, |coordinates, _| {
+        let span = finder.find(coordinates);
+        (span.start, lit(1) - span.len()).handles()
+    })?;
+    Ok(found.collect(at)?.unzip(1))
+}
+
+impl Tensor {
+    /// Requires `other` to go with this tensor, and tells whether the two have the very same entries.
+    fn is_aligned_with(&self, other: &Self, target: &Target, at: SourceLine) -> Result<bool> {
+        self.values.require_same_device(&other.values, at)?;
+        other.require_shape(&self.shape, at)?;
+        target.format().require_rank(self.shape.len(), at)?;
+        let is_shared = Arc::ptr_eq(&self.pattern, &other.pattern);
+        Ok(is_shared && self.pattern.is_canonical && self.format == other.format)
+    }
+
+    /// `function` takes an option of each tensor's value.
+    fn union(
+        &self,
+        other: &Self,
+        target: &Target,
+        function: &Closure,
+        at: SourceLine,
+    ) -> Result<Self> {
+        if self.is_aligned_with(other, target, at)? {
+            let values = self.values.generate(at, |k| {
+                let [own, other] = [self, other].map(|tensor| tensor.values.get(k).rest());
+                function.call_on(&[&lit(true).handles(), &own, &lit(true).handles(), &other])
+            })?;
+            return self.with_values(&values, at)?.to_format(target, at);
+        }
+        let order = target.format().order();
+        let (left, right) = (self.in_order(&order, at)?, other.in_order(&order, at)?);
+        let (lefts, rights) = (left.stored_entries(at)?, right.stored_entries(at)?);
+        let [places_in_left, is_new] = ranks(&rights, &left, at)?;
+        // A row for each entry on the right, which starts at the number of new ones before it.
+        let new = Rows::within(&is_new, u32::MAX, 1, at)?;
+        let most = volume(self.shape.iter().copied())
+            .min(u64::from(left.values.extent.capacity) + u64::from(new.items.capacity));
+        let extent = new.each_item().derived_extent(most, &[&new.items], at, |b| {
+            let [old, new] = [&left.values.extent, &new.items].map(|extent| extent.emit(b));
+            b.add(old, new)
+        })?;
+
+        // A dense first level needs only where each of its coordinates ends.
+        let (finders, levels) = ([left.finder(at)?, right.finder(at)?], target.format().levels());
+        let grouped = levels.first().filter(|first| first.is_dense() && levels.len() > 1);
+        let listed = &order[usize::from(grouped.is_some())..];
+        let types = [vec![Type::U32; listed.len()], function.function.result_types()].concat();
+        let columns = self.values.device.backend().columns(&types, extent.capacity)?;
+        let put = |place: Word, coordinates: &[Word], options: [&[_]; 2]| {
+            let own: Vec<_> = listed.iter().flat_map(|&k| coordinates[k].handles()).collect();
+            store(&columns, place, [own, function.call_on(&options)].concat());
+        };
+        let some = |values: &Flat, entry| [lit(true).handles(), values.get(entry).rest()].concat();
+
+        let keys = lefts.keys(&lefts.dimensions(), at)?;
+        keys.for_each_index(at, |entry| {
+            let (coordinates, own) = (keys.words(entry), some(&left.values, entry));
+            let span = finders[1].find(&coordinates);
+            put(entry + new.start(span.start), &coordinates, [&own, &span.maybe(&right.values)]);
+        })?;
+        let keys = rights.keys(&rights.dimensions(), at)?;
+        keys.for_each_index(at, |entry| {
+            is_new.word(entry).eq(lit(1)).when(|| {
+                let none = [lit(false).handles(), zeros(&left.values.types())].concat();
+                let place = places_in_left.word(entry) + new.start(entry);
+                put(place, &keys.words(entry), [&none, &some(&right.values, entry)]);
+            });
+        })?;
+
+        let items = self.values.sibling(&extent, &columns);
+        let sizes: Vec<usize> = listed.iter().map(|&k| self.shape[k]).collect();
+        let mut merged = Entries::from_items(&sizes, &items);
+        if let Some(size) = grouped.map(|level| self.shape[level.dimension]) {
+            let ends =
+                items.sibling(&Extent::exactly(size as u32), &[]).generate_words(at, |own| {
+                    finders[0].under(&[own]).end + new.start(finders[1].under(&[own]).end)
+                })?;
+            merged.shape.insert(0, size);
+            merged.axes.insert(0, Axis::Rows(Rows::from_ends(&ends, extent, u32::MAX, at)?));
+        }
+        (merged.order, merged.is_unique) = (merged.dimensions(), true);
+        merged.with_dimensions(&inverse(&order)).pack(target, at)
+    }
+
+    /// `function` takes each tensor's value.
+    fn intersection(
+        &self,
+        other: &Self,
+        target: &Target,
+        function: &Closure,
+        at: SourceLine,
+    ) -> Result<Self> {
+        if self.is_aligned_with(other, target, at)? {
+            let both = self.values.zip(&other.values, at)?;
+            let values = both.generate(at, |k| function.call_on(&[&both.get(k).rest()]))?;
+            return self.with_values(&values, at)?.to_format(target, at);
+        }
+        let is_swapped = other.values.extent.capacity < self.values.extent.capacity;
+        let [fewer, more] = if is_swapped { [other, self] } else { [self, other] };
+        let (entries, more) = (fewer.entries(at)?, more.canonical(at)?);
+        let [places, is_missing] = ranks(&entries, &more, at)?;
+        let is_shared = is_missing.generate(at, |k| is_missing.word(k).eq(lit(0)).handles())?;
+        let [items, places] = (entries.items(at)?.zip(&places, at)?.filter(&is_shared, at)?)
+            .unzip(entries.shape.len() + entries.values.types().len());
+
+        let shared = entries.with_items(&items);
+        let values = places.generate(at, |entry| {
+            let mut pair = [shared.values.get(entry), more.values.get(places.word(entry))];
+            pair.rotate_left(is_swapped.into());
+            function.call_on(&[&pair.map(|value| value.rest()).concat()])
+        })?;
+        Entries { values, ..shared }.pack(target, at)
+    }
+}
+
+/// # Two tensors
+///
+/// Their shapes must be equal. No result is pruned. If they store their dimensions in the same
+/// order nothing is sorted, and if they share their indices, so does the result.
+impl<T: Element> Sparse<T> {
+    /// `function` of the two values at each place where either is stored. The format is
+    /// [inferred](Format::of_union).
+    ///
+    /// ```
+    /// use sprag::{Format, Sparse};
+    /// # let device = sprag::Device::auto()?;
+    /// let vector = |items: &[i32]| Sparse::from_dense(&[3], &device.array(items)?, &Format::coo(1));
+    /// let (old, new) = (vector(&[1, 2, 0])?, vector(&[0, 7, 8])?);
+    /// let updated = old.union(&new, |old, new| new.or(old).unwrap_or(0))?;
+    /// assert_eq!(updated.values().read().wait()?, [1, 7, 8]);
+    /// # Ok::<(), sprag::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn union<B: Element, U: Element, R: IntoExpr<U>>(
+        &self,
+        other: &Sparse<B>,
+        function: impl FnOnce(Maybe<T>, Maybe<B>) -> R,
+    ) -> Result<Sparse<U>> {
+        self.union_in(None, other, function)
+    }
+
+    /// Like [`union`](Self::union), in any `format` that is given.
+    #[track_caller]
+    pub fn union_in<'a, B: Element, U: Element, R: IntoExpr<U>>(
+        &self,
+        format: impl Into<Option<&'a Format>>,
+        other: &Sparse<B>,
+        combine: impl FnOnce(Maybe<T>, Maybe<B>) -> R,
+    ) -> Result<Sparse<U>> {
+        let at = Location::caller();
+        let target = Target::or(format.into(), || {
+            Format::of_union(&[self.format(), other.format()], Some(self.rank()))
+        });
+        let combine = function::<(Option<T>, Option<B>), U, R>(at, |(a, b)| combine(a, b))?;
+        Ok(self.tensor.union(&other.tensor, &target, &combine, at)?.typed())
+    }
+
+    /// `function` of the two values at each place where both are stored. The format is
+    /// [inferred](Format::of_intersection).
+    #[track_caller]
+    pub fn intersection<B: Element, U: Element, R: IntoExpr<U>>(
+        &self,
+        other: &Sparse<B>,
+        function: impl FnOnce(T::Expr, B::Expr) -> R,
+    ) -> Result<Sparse<U>> {
+        self.intersection_in(None, other, function)
+    }
+
+    /// Like [`intersection`](Self::intersection), in any `format` that is given.
+    #[track_caller]
+    pub fn intersection_in<'a, B: Element, U: Element, R: IntoExpr<U>>(
+        &self,
+        format: impl Into<Option<&'a Format>>,
+        other: &Sparse<B>,
+        combine: impl FnOnce(T::Expr, B::Expr) -> R,
+    ) -> Result<Sparse<U>> {
+        let at = Location::caller();
+        let target = Target::or(format.into(), || {
+            Format::of_intersection(&[self.format(), other.format()], Some(self.rank()))
+        });
+        let combine = function::<(T, B), U, R>(at, |(a, b)| combine(a, b))?;
+        Ok(self.tensor.intersection(&other.tensor, &target, &combine, at)?.typed())
+    }
+}
+
+impl<T: Arithmetic> Sparse<T> {
+    /// The sum: a [`union`](Self::union).
+    #[track_caller]
+    pub fn add(&self, other: &Self) -> Result<Self> {
+        self.union(other, |a, b| T::addition().combine(a.unwrap_or_zero(), b.unwrap_or_zero()))
+    }
+
+    /// The difference: a [`union`](Self::union).
+    #[track_caller]
+    pub fn sub(&self, other: &Self) -> Result<Self>
+    where
+        T::Expr: Sub<Output = T::Expr>,
+    {
+        self.union(other, |a, b| a.unwrap_or_zero() - b.unwrap_or_zero())
+    }
+
+    /// The product of each pair of items: an [`intersection`](Self::intersection).
+    #[track_caller]
+    pub fn multiply(&self, other: &Self) -> Result<Self> {
+        self.intersection(other, |a, b| T::multiplication().combine(a, b))
+    }
+}
