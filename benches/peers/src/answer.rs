@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 /// Allows for a GPU's `exp` and `sqrt`. It is relative above 1, and absolute below.
 const TOLERANCE: f32 = 1e-5;
+/// Allows for the rounding that an iteration gathers, as a part of the largest item.
+const DRIFT: f32 = 1e-3;
 
 /// A contender's output arrays, as 32-bit words. The expected columns say what the words mean.
 pub type Answer = Vec<Vec<u32>>;
@@ -15,10 +17,17 @@ pub fn words<T: Pod>(items: Vec<T>) -> Vec<u32> {
     bytemuck::cast_vec(items)
 }
 
+/// One array of an answer, with two words to an item.
+pub fn double_words(items: &[f64]) -> Vec<u32> {
+    bytemuck::cast_slice(items).to_vec()
+}
+
 /// One array of the right answer.
 pub enum Column {
     Integers(Vec<u32>),
     Floats(Vec<f32>),
+    /// A solver's floats, in which every item feels the rounding of all the others.
+    Iterate(Vec<f32>),
 }
 
 pub fn check(answer: &Answer, expected: &[Column]) -> Result<()> {
@@ -30,6 +39,11 @@ pub fn check(answer: &Answer, expected: &[Column]) -> Result<()> {
             Column::Floats(wanted) => compare(bytemuck::cast_slice(found), wanted, |a, b| {
                 (a - b).abs() <= TOLERANCE * b.abs().max(1.0)
             })?,
+            Column::Iterate(wanted) => {
+                let largest = wanted.iter().fold(0.0, |largest, item| item.abs().max(largest));
+                let agree = |a: f32, b: f32| (a - b).abs() <= DRIFT * largest;
+                compare(bytemuck::cast_slice(found), wanted, agree)?;
+            }
         }
     }
     Ok(())

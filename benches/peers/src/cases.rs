@@ -2,8 +2,10 @@
 
 use crate::generate::{self, fractions, keys, whole_numbers};
 use crate::matrix::Csr;
+use crate::mtx::MtxWork;
 use crate::options::{Backend, Size};
 use crate::ragged::{Operation, RaggedWork};
+use crate::sparse::{DENSE_COLUMNS, SparseWork};
 use crate::work::Work;
 
 const FLAT: usize = 1 << 24;
@@ -12,6 +14,8 @@ const LAPLACIAN_ENTRIES: usize = 5_000_000;
 /// On average, in 100,000 rows.
 const RAGGED_ITEMS: usize = 3_200_000;
 const FEATURES: usize = 16;
+/// They take 125 MB.
+const FILE_ENTRIES: usize = 3_540_000;
 const LATENCY: usize = 1000;
 
 const CASES: &[Case] = &[
@@ -72,7 +76,33 @@ const CASES: &[Case] = &[
     }),
     case("sparse/assemble", |size| {
         let matrix = generate::laplacian(size.items(LAPLACIAN_ENTRIES));
-        Work::Assemble(generate::shuffled_with_duplicates(&matrix))
+        Work::Sparse(SparseWork::Assemble(generate::shuffled_with_duplicates(&matrix)))
+    }),
+    case("sparse/transpose", |size| unsymmetric(size, SparseWork::Transpose)),
+    case("sparse/add", |size| {
+        unsymmetric(size, |matrix| {
+            let shifted = generate::shifted(&matrix);
+            SparseWork::Add(matrix, shifted)
+        })
+    }),
+    case("sparse/spgemm", |size| unsymmetric(size, SparseWork::Square)),
+    case("sparse/spmm", |size| {
+        unsymmetric(size, |matrix| {
+            let x = whole_numbers(matrix.shape[1] * DENSE_COLUMNS);
+            SparseWork::Spmm { matrix, x }
+        })
+    }),
+    case("sparse/cg_step", |size| {
+        let matrix = generate::scaled_laplacian(size.items(LAPLACIAN_ENTRIES));
+        let b = whole_numbers(matrix.shape[0]);
+        Work::Sparse(SparseWork::Cg { matrix, b })
+    }),
+    on_host("io/mtx_read", |size| {
+        let entries = size.items(FILE_ENTRIES);
+        let pattern = generate::scattered_matrix(generate::rows_of(entries, |row| 3 + row % 2));
+        let entries = pattern.entries().zip(generate::doubles(entries));
+        let entries = entries.map(|((row, column, _), value)| (row, column, value));
+        Work::ReadMtx(MtxWork::new(pattern.shape, entries.collect()))
     }),
     case("latency/sum", |_| Work::Sum { x: whole_numbers(LATENCY) }),
     case("latency/sort", |_| Work::Sort { keys: keys(LATENCY) }),
@@ -86,18 +116,22 @@ pub struct Case {
 
 enum Make {
     BySize(fn(Size) -> Work),
+    /// Work that no device takes part in, and so is run with the CPU backend only.
+    OnHost(fn(Size) -> Work),
     /// From the offsets of rows of 0 to 64 items. There are a quarter as many on a GPU if that
     /// flag is set, so that the arrays fit one binding.
     ByRows(bool, fn(Vec<u32>) -> Work),
 }
 
 impl Case {
-    pub fn work(&self, size: Size, backend: Backend) -> Work {
+    /// `None` if the case is not for this backend.
+    pub fn work(&self, size: Size, backend: Backend) -> Option<Work> {
         match self.work {
-            Make::BySize(make) => make(size),
+            Make::BySize(make) => Some(make(size)),
+            Make::OnHost(make) => matches!(backend, Backend::Cpu).then(|| make(size)),
             Make::ByRows(is_large, make) => {
                 let share = if is_large && matches!(backend, Backend::Gpu) { 4 } else { 1 };
-                make(generate::short_rows(size.items(RAGGED_ITEMS / share) / 32))
+                Some(make(generate::short_rows(size.items(RAGGED_ITEMS / share) / 32)))
             }
         }
     }
@@ -120,6 +154,10 @@ pub fn matching(filter: &str) -> Vec<&'static Case> {
 
 const fn case(name: &'static str, work: fn(Size) -> Work) -> Case {
     Case { name, work: Make::BySize(work) }
+}
+
+const fn on_host(name: &'static str, work: fn(Size) -> Work) -> Case {
+    Case { name, work: Make::OnHost(work) }
 }
 
 const fn on_rows(name: &'static str, is_large: bool, work: fn(Vec<u32>) -> Work) -> Case {
@@ -148,5 +186,9 @@ fn sum_rows(size: Size, offsets: fn(usize) -> Vec<u32>) -> Work {
 
 fn matvec(matrix: Csr) -> Work {
     let x = whole_numbers(matrix.shape[1]);
-    Work::Matvec { matrix, x }
+    Work::Sparse(SparseWork::Matvec { matrix, x })
+}
+
+fn unsymmetric(size: Size, work: fn(Csr) -> SparseWork) -> Work {
+    Work::Sparse(work(generate::unsymmetric_laplacian(size.items(LAPLACIAN_ENTRIES))))
 }

@@ -33,6 +33,12 @@ pub fn whole_numbers(len: usize) -> Vec<f32> {
     random(len, 3, |bits| (bits % 9) as f32 - 4.0)
 }
 
+/// Uniform in `[-1, 1)`, with all the digits of an `f64`.
+pub fn doubles(len: usize) -> Vec<f64> {
+    let mut source = fastrand::Rng::with_seed(2);
+    (0..len).map(|_| source.f64() * 2.0 - 1.0).collect()
+}
+
 /// Small enough that their total fits a `u32` at every size.
 pub fn counts(len: usize) -> Vec<u32> {
     random(len, 4, |bits| bits % 16)
@@ -126,6 +132,36 @@ pub fn laplacian(entries: usize) -> Csr {
         row.into_iter().flatten()
     });
     Csr::from_sorted([points as usize; 2], stencil)
+}
+
+/// The Laplacian with each entry 1 to 3 times as large, so that it is not its own transpose. The
+/// diagonal outweighs any other entry, so nothing cancels in its square or its sum with its shift.
+pub fn unsymmetric_laplacian(entries: usize) -> Csr {
+    let mut matrix = laplacian(entries);
+    for (at, value) in matrix.values.iter_mut().enumerate() {
+        *value *= one_to_three(at);
+    }
+    matrix
+}
+
+/// The Laplacian with each row and its column 1 to 3 times as large. It is still positive definite,
+/// and has an uneven diagonal for a preconditioner to mend.
+pub fn scaled_laplacian(entries: usize) -> Csr {
+    let matrix = laplacian(entries);
+    let scaled = matrix.entries().map(|(row, column, value)| {
+        (row, column, value * one_to_three(row as usize) * one_to_three(column as usize))
+    });
+    Csr::from_sorted(matrix.shape, scaled)
+}
+
+fn one_to_three(index: usize) -> f32 {
+    (1 + hash(index, 10) % 3) as f32
+}
+
+/// `matrix` moved one column to the right, which loses its last.
+pub fn shifted(matrix: &Csr) -> Csr {
+    let moved = matrix.entries().map(|(row, column, value)| (row, column + 1, value));
+    Csr::from_sorted(matrix.shape, moved.filter(|entry| (entry.1 as usize) < matrix.shape[1]))
 }
 
 /// A square matrix with the given rows, each spread at random over all the columns.

@@ -8,14 +8,17 @@
 
 mod answer;
 mod cases;
+mod cg;
 mod generate;
 mod matrix;
+mod mtx;
 mod options;
 mod ours;
 mod peers;
 mod race;
 mod ragged;
 mod report;
+mod sparse;
 mod trial;
 mod work;
 
@@ -54,7 +57,7 @@ fn run() -> Result<()> {
     for case in cases {
         for &size in case.sizes(&options.sizes) {
             for field in &fields {
-                let work = case.work(size, field.backend);
+                let Some(work) = case.work(size, field.backend) else { continue };
                 let expected = work.expected();
                 let outcome = field.race(case, &work, &expected);
                 failures += usize::from(outcome.ms.is_none());

@@ -1,5 +1,8 @@
 //! Sparse matrices on the host, in plain Rust.
 
+use std::iter::Sum;
+use std::ops::Mul;
+
 use rayon::prelude::*;
 
 /// A row, a column and a value.
@@ -30,11 +33,40 @@ impl Csr {
         Self { shape, positions, columns, values }
     }
 
+    /// Compresses entries in any order, adding those that share a place.
+    pub fn from_entries(shape: [usize; 2], entries: impl IntoIterator<Item = Entry>) -> Self {
+        let mut entries: Vec<Entry> = entries.into_iter().collect();
+        entries.par_sort_unstable_by_key(|&(row, column, _)| (row, column));
+        Self::from_sorted(shape, entries)
+    }
+
+    /// The columns and values of one row.
+    pub fn row(&self, row: u32) -> impl Iterator<Item = (u32, f32)> {
+        let span = self.positions[row as usize]..self.positions[row as usize + 1];
+        span.map(|at| (self.columns[at as usize], self.values[at as usize]))
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        (0..).zip(self.positions.windows(2)).flat_map(move |(row, ends)| {
-            let span = ends[0] as usize..ends[1] as usize;
-            span.map(move |at| (row, self.columns[at], self.values[at]))
-        })
+        let rows = 0..self.shape[0] as u32;
+        rows.flat_map(|row| self.row(row).map(move |(column, value)| (row, column, value)))
+    }
+
+    /// The stored values of the diagonal.
+    pub fn diagonal(&self) -> Vec<f32> {
+        self.entries().filter_map(|(row, column, value)| (row == column).then_some(value)).collect()
+    }
+
+    /// The product with a vector, or with a dense row-major matrix of any width.
+    pub fn times<T>(&self, x: &[T]) -> Vec<T>
+    where
+        T: Copy + Send + Sync + From<f32> + Mul<Output = T> + Sum,
+    {
+        let width = x.len() / self.shape[1];
+        let item = |at: usize| {
+            let term = |(column, value)| T::from(value) * x[column as usize * width + at % width];
+            self.row((at / width) as u32).map(term).sum()
+        };
+        (0..self.shape[0] * width).into_par_iter().map(item).collect()
     }
 }
 
@@ -54,11 +86,5 @@ impl Triplets {
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
         (0..self.values.len()).map(|at| (self.rows[at], self.columns[at], self.values[at]))
-    }
-
-    pub fn to_csr(&self) -> Csr {
-        let mut entries: Vec<Entry> = self.entries().collect();
-        entries.par_sort_unstable_by_key(|&(row, column, _)| (row, column));
-        Csr::from_sorted(self.shape, entries)
     }
 }

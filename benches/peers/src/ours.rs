@@ -1,12 +1,16 @@
 //! sprag, through its public API. No other file calls it.
 
 use anyhow::Result;
-use sprag::{Array, Device, Param, Ragged, Slot, Sparse, Sum};
+use sprag::io::matrix_market;
+use sprag::{Array, Device, Format, Jacobi, Param, Ragged, Slot, Solver, Sparse, Sum};
+use tempfile::NamedTempFile;
 
-use crate::answer::{Answer, words};
-use crate::matrix::Triplets;
+use crate::answer::{Answer, double_words, words};
+use crate::cg;
+use crate::matrix::{Csr, Triplets};
 use crate::options::Backend;
 use crate::ragged::{NO_ROW, Operation, RaggedWork};
+use crate::sparse::{DENSE_COLUMNS, SparseWork};
 use crate::trial::{self, Contender, Entered};
 use crate::work::{STEPS, Work};
 
@@ -82,6 +86,52 @@ impl Ours {
         }
     }
 
+    fn enter_sparse<'a>(&'a self, work: &'a SparseWork) -> Entered<'a> {
+        let device = &self.device;
+        match work {
+            SparseWork::Assemble(triplets) => self.trial(self.assembler(triplets)?, csr),
+            SparseWork::Matvec { matrix, x } => {
+                let (matrix, x) = (self.matrix(matrix)?, device.array(x)?);
+                self.trial(move || matrix.matvec(&x), floats)
+            }
+            SparseWork::Spmm { matrix, x } => {
+                let (matrix, x) = (self.matrix(matrix)?, device.array(x)?);
+                self.trial(move || matrix.matmul_dense(&x.chunks(DENSE_COLUMNS)), floats)
+            }
+            SparseWork::Transpose(matrix) => {
+                let matrix = self.matrix(matrix)?;
+                self.trial(move || matrix.transpose().to_format(&Format::csr()), csr)
+            }
+            SparseWork::Add(first, second) => {
+                let (first, second) = (self.matrix(first)?, self.matrix(second)?);
+                self.trial(move || first.add(&second), csr)
+            }
+            SparseWork::Square(matrix) => {
+                let matrix = self.matrix(matrix)?;
+                self.trial(move || matrix.matmul(&matrix).wait(), csr)
+            }
+            SparseWork::Cg { matrix, b } => {
+                let (matrix, b) = (self.matrix(matrix)?, device.array(b)?);
+                let solver = Solver::cg(&matrix)
+                    .preconditioner(&Jacobi::new(&matrix)?)
+                    .tolerance(0.0)
+                    .turns(cg::TURNS)
+                    .build()?;
+                trial::reusing(
+                    solver,
+                    move |solver| Ok(solver.start(&b).and_then(|()| solver.step())?),
+                    |_| Ok(device.finish().wait()?),
+                    |solver| floats(&solver.solution()?),
+                )
+            }
+        }
+    }
+
+    fn matrix(&self, matrix: &Csr) -> Result<Sparse<f32>> {
+        let assemble = self.assembler(&Triplets::new(matrix.shape, matrix.entries()))?;
+        Ok(assemble()?.shrink_to_fit().wait()?)
+    }
+
     /// Uploads the triplets, and returns the call that assembles them.
     fn assembler(&self, triplets: &Triplets) -> Result<impl Fn() -> Result<Sparse<f32>> + use<>> {
         let shape = triplets.shape;
@@ -134,10 +184,20 @@ impl Contender for Ours {
                 self.trial(move || rows.reduce_rows(Sum), floats)
             }
             Work::Ragged(work) => self.enter_ragged(work),
-            Work::Matvec { matrix, x } => {
-                let matrix = self.assembler(&Triplets::new(matrix.shape, matrix.entries()))?()?;
-                let x = device.array(x)?;
-                self.trial(move || matrix.matvec(&x), floats)
+            Work::Sparse(work) => self.enter_sparse(work),
+            Work::ReadMtx(work) => {
+                let file = NamedTempFile::new()?;
+                std::fs::write(&file, &work.text)?;
+                self.trial(
+                    move || matrix_market::read_triplets::<f64>(&file),
+                    |read| {
+                        Ok(vec![
+                            read.rows.clone(),
+                            read.columns.clone(),
+                            double_words(&read.values),
+                        ])
+                    },
+                )
             }
             Work::Steps { x } => {
                 let (x, factor) = (device.array(x)?, Param::new(3));
@@ -147,16 +207,17 @@ impl Contender for Ours {
                     .record(|| step(&x).and((1..STEPS).try_for_each(|_| step(&state.array()))))?;
                 self.trial(move || plan.run(), move |()| Ok(vec![state.read().wait()?]))
             }
-            Work::Assemble(triplets) => self.trial(self.assembler(triplets)?, |matrix| {
-                let csr = matrix.read().wait()?;
-                Ok(vec![csr.positions, csr.columns, words(csr.values)])
-            }),
         }
     }
 }
 
 fn floats(array: &Array<f32>) -> Result<Answer> {
     Ok(vec![words(array.read().wait()?)])
+}
+
+fn csr(matrix: &Sparse<f32>) -> Result<Answer> {
+    let csr = matrix.read_csr().wait()?;
+    Ok(vec![csr.positions, csr.columns, words(csr.values)])
 }
 
 fn integers(array: &Array<u32>) -> Result<Answer> {

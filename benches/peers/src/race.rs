@@ -29,7 +29,7 @@ pub struct Field {
     peers: Peers,
 }
 
-/// Median milliseconds per call, or `None` for a failure.
+/// Median milliseconds per call or per turn of a solver, or `None` for a failure.
 pub struct Outcome {
     pub ms: Option<f64>,
     pub peers: Vec<(&'static str, Option<f64>)>,
@@ -55,19 +55,20 @@ impl Field {
 
         let mut ours = start.runner("sprag", || self.ours.enter(work), Some(expected));
         let bytes = work.bytes_moved(expected);
-        let copy = start.runner("copy", || self.peers.copy(bytes), None);
+        let mut copy = start.runner("copy", || self.peers.copy(bytes), None);
         let libraries = self.peers.libraries.iter().filter_map(|(name, library)| {
             start.runner(name, || library.enter(work), Some(expected))
         });
-        let mut peers: Vec<Runner> = libraries.chain(copy).collect();
+        let mut libraries: Vec<Runner> = libraries.collect();
 
         for _ in 0..MAX_SAMPLES {
-            ours.iter_mut().chain(&mut peers).for_each(Runner::sample);
+            ours.iter_mut().chain(&mut libraries).chain(&mut copy).for_each(Runner::sample);
         }
-        Outcome {
-            ms: ours.and_then(Runner::finish),
-            peers: peers.into_iter().map(|peer| (peer.name, peer.finish())).collect(),
-        }
+        let per_turn = |runner: Runner| runner.finish().map(|ms| ms / f64::from(work.turns()));
+        let libraries = libraries.into_iter().map(|library| (library.name, per_turn(library)));
+        // The copy moves each array once, which is the least that one turn could.
+        let copy = copy.map(|copy| (copy.name, copy.finish()));
+        Outcome { ms: ours.and_then(per_turn), peers: libraries.chain(copy).collect() }
     }
 
     /// Enough calls to hide the wait for a card, or the reading of the clock on the host.

@@ -1,13 +1,13 @@
 //! The kinds of work that a contender can be given, with their inputs and their right answers.
 
-use std::ops::Range;
-
 use bytemuck::cast_slice;
 use rayon::prelude::*;
 
-use crate::answer::Column::{self, Floats, Integers};
-use crate::matrix::{Csr, Triplets};
+use crate::answer::Column::{self, Floats, Integers, Iterate};
+use crate::cg;
+use crate::mtx::MtxWork;
 use crate::ragged::RaggedWork;
+use crate::sparse::SparseWork;
 
 /// An operation and its inputs. Every contender must leave the inputs as they are.
 pub enum Work {
@@ -49,13 +49,8 @@ pub enum Work {
         offsets: Vec<u32>,
     },
     Ragged(RaggedWork),
-    /// The product of a sparse matrix and a vector.
-    Matvec {
-        matrix: Csr,
-        x: Vec<f32>,
-    },
-    /// The positions, columns and values of the matrix as CSR.
-    Assemble(Triplets),
+    Sparse(SparseWork),
+    ReadMtx(MtxWork),
     /// [`STEPS`] dispatches that each make every item `3 x + 1`, wrapping. The first reads `x`, and
     /// the rest work in place.
     Steps {
@@ -91,30 +86,22 @@ impl Work {
                 ("sum_rows", vec![cast_slice(values), cast_slice(offsets)])
             }
             Self::Ragged(work) => work.describe(),
-            Self::Matvec { matrix, x } => (
-                "matvec",
-                vec![
-                    cast_slice(&matrix.values),
-                    cast_slice(&matrix.columns),
-                    cast_slice(&matrix.positions),
-                    cast_slice(x),
-                ],
-            ),
-            Self::Assemble(triplets) => (
-                "assemble",
-                vec![
-                    cast_slice(&triplets.values),
-                    cast_slice(&triplets.rows),
-                    cast_slice(&triplets.columns),
-                    cast_slice(&triplets.shape),
-                ],
-            ),
+            Self::Sparse(work) => work.describe(),
+            Self::ReadMtx(work) => ("read_mtx", vec![work.text.as_bytes()]),
         }
     }
 
-    /// The length of the main array.
+    /// The length of the main array, or the entries of a file.
     pub fn items(&self) -> usize {
-        self.describe().1[0].len() / size_of::<u32>()
+        match self {
+            Self::ReadMtx(work) => work.entries.len(),
+            _ => self.describe().1[0].len() / size_of::<u32>(),
+        }
+    }
+
+    /// The iterations in a call, of which one is reported.
+    pub fn turns(&self) -> u32 {
+        if matches!(self, Self::Sparse(SparseWork::Cg { .. })) { cg::TURNS } else { 1 }
     }
 
     /// The least that any method must move: each input read once, and each output written once.
@@ -122,7 +109,7 @@ impl Work {
         let read = self.describe().1.into_iter().map(<[u8]>::len);
         let written = expected.iter().map(|column| match column {
             Integers(items) => size_of_val(&items[..]),
-            Floats(items) => size_of_val(&items[..]),
+            Floats(items) | Iterate(items) => size_of_val(&items[..]),
         });
         read.chain(written).sum()
     }
@@ -160,26 +147,16 @@ impl Work {
                 vec![Integers(keys), Integers(values)]
             }
             Self::SumRows { values, offsets } => {
-                vec![per_row(offsets, |row| values[row].iter().sum())]
+                let total = |ends: &[u32]| values[ends[0] as usize..ends[1] as usize].iter().sum();
+                vec![Floats(offsets.par_windows(2).map(total).collect())]
             }
             Self::Ragged(work) => work.expected(),
-            Self::Matvec { matrix, x } => {
-                let term = |at: usize| matrix.values[at] * x[matrix.columns[at] as usize];
-                vec![per_row(&matrix.positions, |row| row.map(term).sum())]
-            }
-            Self::Assemble(triplets) => {
-                let matrix = triplets.to_csr();
-                vec![Integers(matrix.positions), Integers(matrix.columns), Floats(matrix.values)]
-            }
+            Self::Sparse(work) => work.expected(),
+            Self::ReadMtx(work) => work.expected(),
         }
     }
 }
 
 fn elementwise(x: &[f32], y: &[f32], f: fn(f32, f32) -> f32) -> Column {
     Floats(x.par_iter().zip(y).map(|(&x, &y)| f(x, y)).collect())
-}
-
-fn per_row(offsets: &[u32], f: impl Fn(Range<usize>) -> f32 + Sync) -> Column {
-    let rows = offsets.par_windows(2);
-    Floats(rows.map(|ends| f(ends[0] as usize..ends[1] as usize)).collect())
 }

@@ -29,24 +29,58 @@ class Peer:
 
 class Scipy(Peer):
     def __init__(self):
-        from scipy import sparse
+        import scipy.io
+        import scipy.sparse.linalg
 
-        self.sparse = sparse
+        self.io, self.sparse = scipy.io, scipy.sparse
 
-    def matvec(self, values, columns, positions, x):
-        positions, x = indices(positions), floats(x)
-        shape = (len(positions) - 1, len(x))
-        matrix = self.sparse.csr_array((floats(values), indices(columns), positions), shape)
-        return lambda: matrix @ x
+    def matrix(self, values, columns, positions):
+        positions = indices(positions)
+        side = len(positions) - 1
+        return self.sparse.csr_array((floats(values), indices(columns), positions), (side, side))
 
     def assemble(self, values, rows, columns, shape):
         shape = tuple(np.fromfile(shape, np.uintp).tolist())
         return self.sparse.coo_array((floats(values), (indices(rows), indices(columns))), shape).tocsr
 
+    def matvec(self, values, columns, positions, x):
+        matrix, x = self.matrix(values, columns, positions), floats(x)
+        return lambda: matrix @ x
+
+    def spmm(self, values, columns, positions, x):
+        matrix = self.matrix(values, columns, positions)
+        x = floats(x).reshape(matrix.shape[1], -1)
+        return lambda: matrix @ x
+
+    def transpose(self, *arrays):
+        matrix = self.matrix(*arrays)
+        return lambda: matrix.T.tocsr()
+
+    def add(self, *arrays):
+        first, second = self.matrix(*arrays[:3]), self.matrix(*arrays[3:])
+        return lambda: first + second
+
+    def square(self, *arrays):
+        matrix = self.matrix(*arrays)
+        return lambda: matrix @ matrix
+
+    def cg(self, values, columns, positions, b, turns):
+        matrix, b, turns = self.matrix(values, columns, positions), floats(b), indices(turns).item()
+        linalg, inverse = self.sparse.linalg, 1 / matrix.diagonal()
+        jacobi = linalg.LinearOperator(matrix.shape, lambda r: inverse * r, dtype=np.float32)
+        return lambda: linalg.cg(matrix, b, rtol=0, maxiter=turns, M=jacobi)[0]
+
+    def read_mtx(self, path):
+        return lambda: self.io.mmread(path)
+
     def read(self, output):
-        if self.sparse.issparse(output):
-            return [output.indptr.astype(np.int32), output.indices.astype(np.int32), output.data]
-        return super().read(output)
+        if not self.sparse.issparse(output):
+            return super().read(output)
+        if output.format == "coo":
+            return [output.row.astype(np.int32), output.col.astype(np.int32), output.data.view(np.int32)]
+        # A product's columns are in no order. They are sorted here, outside its time.
+        output = output.sorted_indices()
+        return [output.indptr.astype(np.int32), output.indices.astype(np.int32), output.data]
 
 
 class Awkward(Peer):

@@ -4,9 +4,6 @@
 
 use std::cmp::Ordering;
 
-use faer::sparse::linalg::matmul::sparse_dense_matmul;
-use faer::sparse::{SparseRowMat, SparseRowMatRef, SymbolicSparseRowMatRef, Triplet};
-use faer::{Accum, MatMut, MatRef, Par};
 use ndarray::{ArrayView1, Zip};
 use rayon::prelude::*;
 use rdst::RadixSort as _;
@@ -24,7 +21,7 @@ pub const ALL: &[(&str, HostPeer)] = &[
     ("rdst", rdst),
     ("voracious", voracious),
     ("sort_unstable", sort_unstable),
-    ("faer", faer),
+    ("faer", super::faer::enter),
     ("ragged-buffer", super::ragged_buffer::enter),
 ];
 
@@ -107,43 +104,8 @@ fn sort_unstable(work: &Work) -> Entered<'_> {
     sorting(work, <[u32]>::sort_unstable, |pairs| pairs.sort_unstable_by_key(|pair| pair.key))
 }
 
-fn faer(work: &Work) -> Entered<'_> {
-    match work {
-        Work::Matvec { matrix, x } => {
-            let [rows, columns] = matrix.shape;
-            let pattern = SymbolicSparseRowMatRef::new_checked(
-                rows,
-                columns,
-                &matrix.positions,
-                None,
-                &matrix.columns,
-            );
-            let matrix = SparseRowMatRef::new(pattern, &matrix.values);
-            let x = MatRef::from_column_major_slice(x, columns, 1);
-            filling(vec![0.0; rows], move |y| {
-                let y = MatMut::from_column_major_slice_mut(y, rows, 1);
-                sparse_dense_matmul(y, Accum::Replace, matrix, x, 1.0, Par::rayon(0));
-            })
-        }
-        Work::Assemble(triplets) => {
-            let [rows, columns] = triplets.shape;
-            let triplet = |(row, column, value)| Triplet::new(row, column, value);
-            let triplets: Vec<_> = triplets.entries().map(triplet).collect();
-            trial::returning(
-                move || Ok(SparseRowMat::try_new_from_triplets(rows, columns, &triplets)?),
-                || Ok(()),
-                |matrix| {
-                    let values = words(matrix.val().to_vec());
-                    Ok(vec![matrix.row_ptr().to_vec(), matrix.col_idx().to_vec(), values])
-                },
-            )
-        }
-        _ => Ok(None),
-    }
-}
-
 /// A trial that cannot fail and has nothing to wait for.
-fn computing<'a, S: 'a>(
+pub fn computing<'a, S: 'a>(
     state: S,
     call: impl Fn(&mut S) + 'a,
     read: fn(&S) -> Answer,
@@ -156,7 +118,7 @@ fn computing<'a, S: 'a>(
 }
 
 /// A trial whose answer is one array.
-fn filling<'a, T: bytemuck::Pod>(out: Vec<T>, call: impl Fn(&mut Vec<T>) + 'a) -> Entered<'a> {
+pub fn filling<'a, T: bytemuck::Pod>(out: Vec<T>, call: impl Fn(&mut Vec<T>) + 'a) -> Entered<'a> {
     computing(out, call, |out| vec![words(out.clone())])
 }
 

@@ -3,6 +3,7 @@
 
 mod copy;
 mod cuda;
+mod faer;
 mod gpu;
 mod handwritten;
 mod host;
@@ -88,6 +89,8 @@ fn gpu_libraries(gpu: &Gpu) -> Vec<(&'static str, Library)> {
         #[cfg(feature = "massively")]
         library("massively", || Ok(massively::Massively::open())),
     ];
+    // At full size, no library on wgpu multiplies two sparse matrices.
+    libraries.extend(python("scipy", &["square"]));
     if !gpu.is_hardware() {
         // Its subgroup kernels are made for cards, and do worse in software than its others.
         let portable = || Lampshade::open(wgpu::Features::empty());
@@ -106,8 +109,9 @@ fn gpu_libraries(gpu: &Gpu) -> Vec<(&'static str, Library)> {
 
 fn cpu_libraries() -> Vec<(&'static str, Library)> {
     let native = host::ALL.iter().map(|&(name, peer)| library(name, || Ok(peer)));
+    let scipy = &["assemble", "matvec", "spmm", "transpose", "add", "square", "cg", "read_mtx"];
     native
-        .chain(python("scipy", &["matvec", "assemble"]))
+        .chain(python("scipy", scipy))
         .chain(python("awkward", &["sum_rows", "softmax", "sort_rows", "pairs"]))
         .collect()
 }

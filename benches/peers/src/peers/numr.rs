@@ -1,17 +1,22 @@
 //! numr's tensors and sparse matrices, on its wgpu runtime.
 
 use anyhow::Result;
+use numr::algorithm::iterative::{CgOptions, IterativeSolvers, PreconditionerType};
+use numr::algorithm::sparse::SparseAlgorithms;
 use numr::dtype::Element;
 use numr::prelude::*;
 use numr::runtime::wgpu::{WgpuClient, WgpuDevice, WgpuRuntime};
 use numr::sparse::{CooData, CsrData};
 
 use crate::answer::{Answer, words};
+use crate::cg;
 use crate::matrix::Csr;
+use crate::sparse::{DENSE_COLUMNS, SparseWork};
 use crate::trial::{self, Contender, Entered};
 use crate::work::Work;
 
 type Vector = Tensor<WgpuRuntime>;
+type Matrix = CsrData<WgpuRuntime>;
 
 pub struct Numr {
     client: WgpuClient,
@@ -39,6 +44,12 @@ impl Numr {
         self.upload(&indices.iter().map(|&index| i64::from(index)).collect::<Vec<_>>())
     }
 
+    fn matrix(&self, matrix: &Csr) -> Result<Matrix> {
+        let (positions, columns) =
+            (self.indices(&matrix.positions)?, self.indices(&matrix.columns)?);
+        Ok(CsrData::new(positions, columns, self.upload(&matrix.values)?, matrix.shape)?)
+    }
+
     fn trial<'a, T: 'a>(
         &'a self,
         call: impl Fn() -> numr::error::Result<T> + 'a,
@@ -49,6 +60,53 @@ impl Numr {
             Ok(())
         };
         trial::returning(move || Ok(call()?), wait, read)
+    }
+
+    fn enter_sparse<'a>(&'a self, work: &'a SparseWork) -> Entered<'a> {
+        let client = &self.client;
+        match work {
+            SparseWork::Assemble(triplets) => {
+                let triplets = CooData::new(
+                    self.indices(&triplets.rows)?,
+                    self.indices(&triplets.columns)?,
+                    self.upload(&triplets.values)?,
+                    triplets.shape,
+                )?;
+                self.trial(move || triplets.to_csr(), merged)
+            }
+            SparseWork::Matvec { matrix, x } => {
+                let (matrix, x) = (self.matrix(matrix)?, self.upload(x)?);
+                self.trial(move || matrix.spmv(&x), floats)
+            }
+            SparseWork::Spmm { matrix, x } => {
+                let x = self.upload(x)?.reshape(&[matrix.shape[1], DENSE_COLUMNS])?;
+                let matrix = self.matrix(matrix)?;
+                self.trial(move || matrix.spmm(&x), floats)
+            }
+            SparseWork::Transpose(matrix) => {
+                let matrix = self.matrix(matrix)?;
+                self.trial(move || matrix.transpose().to_csr(), merged)
+            }
+            SparseWork::Add(first, second) => {
+                let (first, second) = (self.matrix(first)?, self.matrix(second)?);
+                self.trial(move || first.add(&second), merged)
+            }
+            SparseWork::Square(matrix) => {
+                let matrix = self.matrix(matrix)?;
+                self.trial(move || client.esc_spgemm_csr(&matrix, &matrix), merged)
+            }
+            SparseWork::Cg { matrix, b } => {
+                let (matrix, b) = (self.matrix(matrix)?, self.upload(b)?);
+                let options = CgOptions {
+                    max_iter: cg::TURNS as usize,
+                    rtol: 0.0,
+                    atol: 0.0,
+                    preconditioner: PreconditionerType::Jacobi,
+                };
+                let solve = move || client.cg(&matrix, &b, None, options.clone());
+                self.trial(solve, |result| floats(&result.solution))
+            }
+        }
     }
 }
 
@@ -72,25 +130,7 @@ impl Contender for Numr {
                 let x = self.upload(x)?;
                 self.trial(move || client.sum(&x, &[0], false), floats)
             }
-            Work::Matvec { matrix, x } => {
-                let matrix = CsrData::new(
-                    self.indices(&matrix.positions)?,
-                    self.indices(&matrix.columns)?,
-                    self.upload(&matrix.values)?,
-                    matrix.shape,
-                )?;
-                let x = self.upload(x)?;
-                self.trial(move || matrix.spmv(&x), floats)
-            }
-            Work::Assemble(triplets) => {
-                let triplets = CooData::new(
-                    self.indices(&triplets.rows)?,
-                    self.indices(&triplets.columns)?,
-                    self.upload(&triplets.values)?,
-                    triplets.shape,
-                )?;
-                self.trial(move || triplets.to_csr(), merged)
-            }
+            Work::Sparse(work) => self.enter_sparse(work),
             _ => Ok(None),
         }
     }
@@ -101,7 +141,7 @@ fn floats(vector: &Vector) -> Result<Answer> {
 }
 
 /// numr leaves duplicates side by side. They are added up here, outside its time.
-fn merged(matrix: &CsrData<WgpuRuntime>) -> Result<Answer> {
+fn merged(matrix: &Matrix) -> Result<Answer> {
     let narrow = |indices: &Vector| -> Result<Vec<u32>> {
         Ok(indices.try_to_vec::<i64>()?.into_iter().map(|index| index as u32).collect())
     };
