@@ -72,7 +72,7 @@ fn main() -> ExitCode {
         runtime::TESTS,
         scans::TESTS,
         sorting::TESTS,
-        sparse::TESTS,
+        sparse::primitives::TESTS,
         writers::TESTS,
     ];
     // These stand on those, and nearly all of their time is the driver's compiling.
@@ -94,6 +94,11 @@ fn main() -> ExitCode {
         ragged::selecting::TESTS,
         random::TESTS,
         searching::TESTS,
+        sparse::building::TESTS,
+        sparse::combining::TESTS,
+        sparse::products::TESTS,
+        sparse::rearranging::TESTS,
+        sparse::solving::TESTS,
     ];
     let backends = if tests_all_tunings() { Kind::ALL } else { Kind::BACKENDS };
     let mut trials = Vec::new();
@@ -102,6 +107,7 @@ fn main() -> ExitCode {
         .into_iter()
         .chain(on_every_backend.map(|tests| (tests, backends)))
         .chain([(checked::TESTS, Kind::TABLE), (embedding::TESTS, Kind::GPUS)])
+        .chain([(sparse::formats::TESTS, &[Kind::Cpu][..])])
     {
         for (test, &kind) in
             tests.iter().flat_map(|test| kinds.iter().map(move |kind| (test, kind)))
