@@ -3,7 +3,7 @@
 use std::panic::Location;
 use std::path::PathBuf;
 
-use crate::io::matrix_market::ParseError;
+use crate::io::Problem;
 use crate::ir::Type;
 
 /// A place in the user's source code.
@@ -295,13 +295,29 @@ pub enum Error {
         reason: String,
     },
 
-    /// A Matrix Market file is malformed.
-    #[error("{}: {error}", .path.display())]
-    MatrixMarket {
+    /// A file is malformed, or holds a value that does not fit the type asked for.
+    #[error(
+        "{}: {}{problem}",
+        .path.display(),
+        .line.map_or_else(String::new, |line| format!("line {line}: "))
+    )]
+    Read {
         /// The file.
         path: PathBuf,
-        /// The line, and what is wrong with it.
-        error: Box<ParseError>,
+        /// The line of a text file, counted from 1 after decompression. For a file that stops too
+        /// soon, this is where it stops.
+        line: Option<u64>,
+        /// What is wrong there.
+        problem: Box<Problem>,
+    },
+
+    /// A file could not be written, or its format cannot hold the data. Any old file is unchanged.
+    #[error("cannot write {}: {problem}", .path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        problem: Box<Problem>,
     },
 }
 

@@ -56,6 +56,8 @@ pub mod manual {
     pub mod elements {}
     #[doc = include_str!("../docs/embedding.md")]
     pub mod embedding {}
+    #[doc = include_str!("../docs/files.md")]
+    pub mod files {}
     #[doc = include_str!("../docs/kernels.md")]
     pub mod kernels {}
     #[doc = include_str!("../docs/maths.md")]

@@ -1,3 +1,24 @@
-//! Reading files onto a device.
+//! Files, and other libraries' matrices. The [manual](crate::manual::files) has an overview.
+//!
+//! Every format keeps three promises:
+//!
+//! - A malformed file is an [`Error::Read`](crate::Error::Read) that names its [`Problem`].
+//! - Memory grows with the data that a file holds, never with what its header claims.
+//! - A write that fails leaves the old file as it was.
 
+mod entries;
+mod file;
+pub mod frostt;
 pub mod matrix_market;
+#[cfg(any(feature = "faer", feature = "sprs"))]
+mod neighbours;
+pub mod npy;
+#[cfg(feature = "npz")]
+pub mod npz;
+mod part;
+mod problem;
+mod text;
+mod value;
+
+pub use problem::Problem;
+pub use value::{Value, ValueType};

@@ -19,6 +19,8 @@ mod elements;
 mod embedding;
 mod examples;
 mod faults;
+#[cfg(feature = "npz")]
+mod files;
 mod flat;
 mod kernels;
 mod maths;
@@ -82,6 +84,8 @@ fn main() -> ExitCode {
         elements::TESTS,
         #[cfg(feature = "glam")]
         elements::with_glam::TESTS,
+        #[cfg(feature = "npz")]
+        files::TESTS,
         maths::accuracy::TESTS,
         maths::floats::TESTS,
         maths::integers::TESTS,
@@ -124,6 +128,8 @@ fn main() -> ExitCode {
     ];
     trials.extend(on_their_own.map(|trial| trial.with_ignored_flag(devices.problem().is_some())));
     trials.extend(examples::trials(devices.problem().is_none()));
+    #[cfg(feature = "npz")]
+    trials.extend(files::trials(devices.problem().is_none()));
 
     let arguments = Arguments::from_args();
     let conclusion = libtest_mimic::run(&arguments, trials);

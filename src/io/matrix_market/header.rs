@@ -1,157 +1,203 @@
 //! The banner and the size line.
 //!
-//! A [`Header`] is consistent: its counts fit in 32 bits, a matrix with a symmetry is square, and
-//! the type asked for can hold its kind of value. The counts are still only the file's claim, so
-//! nothing is allocated from them.
+//! A [`Header`] is consistent: its counts fit in 32 bits, and a matrix with a symmetry is square.
+//! The counts are still only the file's claim, so nothing is allocated from them.
 
-use std::any::type_name;
+use std::fmt;
 
-use super::cursor::Cursor;
-use super::error::{ParseError, Problem, excerpt};
-use super::number::{Value, take_count};
+use super::Symmetry;
+use crate::Type;
+use crate::io::ValueType;
+use crate::io::entries::{MAX_COUNT, check_entry_count};
+use crate::io::file::Flaw;
+use crate::io::problem::{Problem, excerpt};
+use crate::io::text::{Cursor, Lines, take_count};
 
-/// The most rows, columns or entries that a matrix may have.
-pub(super) const MAX_COUNT: u32 = u32::MAX - 1;
+pub(super) const COMMENT_MARK: u8 = b'%';
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
+/// How a file says where each value belongs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
     /// Each line gives an entry's row and column.
+    #[default]
     Coordinate,
     /// Each line gives only a value, going down each column in turn.
     Array,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Field {
-    Real,
-    Integer,
+/// The kind of value that a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    /// None: each entry is 1.
     Pattern,
+    /// Integers.
+    Integer,
+    /// Integers that may be too large for an `i64`. This is SciPy's extension of the format.
+    UnsignedInteger,
+    /// Real numbers.
+    Real,
+    /// A real and an imaginary part.
+    Complex,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Symmetry {
-    General,
-    Symmetric,
-    Skew,
-}
-
-/// What kind of matrix a file holds.
-#[derive(Clone, Copy)]
-pub(super) struct Banner {
-    pub(super) format: Format,
-    pub(super) field: Field,
-    pub(super) symmetry: Symmetry,
+impl Field {
+    /// A type that loses nothing: `i32` for a pattern, or else `i64`, `u64`, `f64` or
+    /// `Complex<f64>`.
+    pub fn value_type(self) -> ValueType {
+        match self {
+            Self::Pattern => ValueType::Scalar(Type::I32),
+            Self::Integer => ValueType::Scalar(Type::I64),
+            Self::UnsignedInteger => ValueType::Scalar(Type::U64),
+            Self::Real => ValueType::Scalar(Type::F64),
+            Self::Complex => ValueType::Complex(Type::F64),
+        }
+    }
 }
 
 /// All that a file says before its first entry.
-#[derive(Clone, Copy)]
-pub(super) struct Header {
-    pub(super) banner: Banner,
-    pub(super) rows: u32,
-    pub(super) columns: u32,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// Coordinate or array.
+    pub layout: Layout,
+    /// The kind of value.
+    pub field: Field,
+    /// The symmetry. Only a complex matrix is called Hermitian.
+    pub symmetry: Symmetry,
+    /// The numbers of rows and of columns.
+    pub shape: [usize; 2],
     /// The number of entries that the file should list, which leaves out their mirrors.
-    pub(super) declared: u32,
+    pub listed: usize,
 }
 
-/// Progress through a header, whose comments may run over many blocks.
-#[derive(Default)]
-pub(super) struct HeaderReader {
-    banner: Option<Banner>,
-    /// What to report if no banner turns up. It blames the first line, even if that reads as a
-    /// comment, because a misspelt banner does.
-    missing_banner: Option<ParseError>,
+impl Header {
+    /// The header of a 0 x 0 matrix, if the three words go together.
+    pub(super) fn new(layout: Layout, field: Field, symmetry: Symmetry) -> Result<Self, Problem> {
+        let symmetry = match (field, layout, symmetry) {
+            (Field::Pattern, Layout::Array, _) => {
+                return Err(Problem::PatternNeedsValues { word: "array" });
+            }
+            (Field::Pattern, _, Symmetry::Skew) => {
+                return Err(Problem::PatternNeedsValues { word: "skew-symmetric" });
+            }
+            // A real number is its own conjugate.
+            (_, _, Symmetry::Hermitian) if field != Field::Complex => Symmetry::Symmetric,
+            _ => symmetry,
+        };
+        Ok(Self { layout, field, symmetry, shape: [0, 0], listed: 0 })
+    }
+
+    /// Sets the shape, and for an array the number of entries, which follows from it.
+    pub(super) fn with_shape(mut self, rows: u32, columns: u32) -> Result<Self, Problem> {
+        if self.symmetry != Symmetry::General && rows != columns {
+            return Err(Problem::NotSquare { rows, columns });
+        }
+        self.shape = [rows as usize, columns as usize];
+        if self.layout == Layout::Array {
+            let all = check_entry_count(u64::from(rows) * u64::from(columns))?;
+            self.listed = match self.symmetry {
+                Symmetry::General => all,
+                Symmetry::Symmetric | Symmetry::Hermitian => (all - rows) / 2 + rows,
+                Symmetry::Skew => (all - rows) / 2,
+            } as usize;
+        }
+        Ok(self)
+    }
+
+    /// The row and column of every position, going down each column in turn.
+    pub(super) fn positions(&self) -> impl Iterator<Item = [u32; 2]> + use<> {
+        let [rows, columns] = self.shape.map(|size| size as u32);
+        // Billions of empty columns would take seconds to walk.
+        let columns = if rows == 0 { 0 } else { columns };
+        (0..columns).flat_map(move |column| (0..rows).map(move |row| [row, column]))
+    }
+
+    /// Reads up to the end of the size line, if `check` accepts the banner's field.
+    pub(super) fn read(
+        lines: &mut Lines,
+        check: impl FnOnce(Field) -> Result<(), Problem>,
+    ) -> Result<Self, Flaw> {
+        let banner = read_banner(lines)?;
+        check(banner.field).map_err(|problem| problem.at(lines.number()))?;
+        if !lines.seek_data()? {
+            return Err(Problem::MissingSize.at(lines.number()));
+        }
+        let header = take_size(&mut Cursor::new(lines.current(), COMMENT_MARK), banner);
+        lines.skip();
+        header.map_err(|problem| problem.at(lines.number()))
+    }
 }
 
-impl HeaderReader {
-    /// Reads up to the end of the header, or returns `None` if the cursor's text runs out first.
-    pub(super) fn read<T: Value>(
-        &mut self,
-        cursor: &mut Cursor,
-    ) -> Result<Option<Header>, ParseError> {
-        while self.banner.is_none() && cursor.seek_text() {
-            let line = cursor.line();
-            self.banner = self.read_opening_line::<T>(cursor.take_line(), line)?;
-        }
-        match self.banner {
-            Some(banner) if cursor.seek_data() => match take_size(cursor, banner) {
-                Ok(header) => Ok(Some(header)),
-                Err(problem) => Err(problem.at(cursor.line())),
-            },
-            _ => Ok(None),
-        }
-    }
-
-    /// The error for a file that ends at `line`, before its header does.
-    pub(super) fn cut_short(self, line: u64) -> ParseError {
-        match self.banner {
-            Some(_) => Problem::MissingSize.at(line),
-            None => self.missing_banner.unwrap_or(Problem::Empty.at(1)),
+/// The banner and the size line.
+impl fmt::Display for Header {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { symmetry, shape: [rows, columns], listed, .. } = self;
+        let field = match self.field {
+            Field::Pattern => "pattern",
+            Field::Integer => "integer",
+            Field::UnsignedInteger => "unsigned-integer",
+            Field::Real => "real",
+            Field::Complex => "complex",
+        };
+        f.write_str("%%MatrixMarket matrix ")?;
+        match self.layout {
+            Layout::Coordinate => {
+                write!(f, "coordinate {field} {symmetry}\n{rows} {columns} {listed}")
+            }
+            Layout::Array => write!(f, "array {field} {symmetry}\n{rows} {columns}"),
         }
     }
+}
 
-    /// Reads the banner, or a comment above it.
-    fn read_opening_line<T: Value>(
-        &mut self,
-        text: &[u8],
-        line: u64,
-    ) -> Result<Option<Banner>, ParseError> {
-        let ([b'%', b'%', body @ ..] | [b'%', body @ ..] | body) = text;
-        let is_comment = body.len() < text.len();
-        let mut words = Cursor::new(body, line);
+/// Reads the banner, and any comments above it.
+fn read_banner(lines: &mut Lines) -> Result<Header, Flaw> {
+    // This blames the first line even if that reads as a comment, because a misspelt banner does.
+    let mut missing = None;
+    while lines.seek_text()? {
+        let (text, line) = (lines.current(), lines.number());
+        missing.get_or_insert_with(|| Problem::MissingBanner { found: excerpt(text) }.at(line));
+        let ([b'%', b'%', comment @ ..] | [b'%', comment @ ..]) = text else { break };
+        let mut words = Cursor::new(comment, COMMENT_MARK);
         // `% MatrixMarket file from ...` is prose, so the name must touch the `%`.
-        if is_comment
-            && body.first().is_some_and(u8::is_ascii_alphabetic)
-            && words.take_token().eq_ignore_ascii_case(b"MatrixMarket")
-        {
-            let banner = take_banner::<T>(&mut words).map_err(|problem| problem.at(line))?;
-            return Ok(Some(banner));
+        let is_banner = comment.first().is_some_and(u8::is_ascii_alphabetic)
+            && words.take_token().eq_ignore_ascii_case(b"MatrixMarket");
+        let banner = is_banner.then(|| take_banner(&mut words));
+        lines.skip();
+        if let Some(banner) = banner {
+            return banner.map_err(|problem| problem.at(line));
         }
-        let error = self.missing_banner.get_or_insert_with(|| {
-            let found = excerpt(text);
-            Problem::MissingBanner { found }.at(line)
-        });
-        if is_comment { Ok(None) } else { Err(error.clone()) }
     }
+    Err(missing.unwrap_or(Problem::Empty.at(1)))
 }
 
 /// Takes the four words that follow `%%MatrixMarket`.
-fn take_banner<T: Value>(cursor: &mut Cursor) -> Result<Banner, Problem> {
+fn take_banner(cursor: &mut Cursor) -> Result<Header, Problem> {
     take_word(cursor, "word `matrix`", "`matrix`", |word| (word == b"matrix").then_some(()))?;
-    let formats = "`coordinate` or `array`";
-    let format = take_word(cursor, "format", formats, |word| match word {
-        b"coordinate" => Some(Format::Coordinate),
-        b"array" => Some(Format::Array),
+    let layout = take_word(cursor, "format", "`coordinate` or `array`", |word| match word {
+        b"coordinate" => Some(Layout::Coordinate),
+        b"array" => Some(Layout::Array),
         _ => None,
     })?;
-    // `double` and `unsigned-integer` are not standard, but common writers use them.
-    let fields = "`real`, `integer` or `pattern`";
+    let fields = "`real`, `integer`, `complex` or `pattern`";
     let field = take_word(cursor, "field", fields, |word| match word {
-        b"real" | b"double" => Some(Ok(Field::Real)),
-        b"integer" | b"unsigned-integer" => Some(Ok(Field::Integer)),
-        b"pattern" => Some(Ok(Field::Pattern)),
-        b"complex" => Some(Err(Problem::Complex)),
+        // `double` is not standard, but common writers use it.
+        b"real" | b"double" => Some(Field::Real),
+        b"integer" => Some(Field::Integer),
+        b"unsigned-integer" => Some(Field::UnsignedInteger),
+        b"complex" => Some(Field::Complex),
+        b"pattern" => Some(Field::Pattern),
         _ => None,
-    })??;
+    })?;
     let symmetries = "`general`, `symmetric`, `skew-symmetric` or `hermitian`";
     let symmetry = take_word(cursor, "symmetry", symmetries, |word| match word {
         b"general" => Some(Symmetry::General),
-        // A real number is its own conjugate.
-        b"symmetric" | b"hermitian" => Some(Symmetry::Symmetric),
+        b"symmetric" => Some(Symmetry::Symmetric),
         b"skew-symmetric" => Some(Symmetry::Skew),
+        b"hermitian" => Some(Symmetry::Hermitian),
         _ => None,
     })?;
     cursor.expect_line_end("the banner's five words")?;
-
-    match (format, field, symmetry) {
-        (Format::Array, Field::Pattern, _) => Err(Problem::PatternNeedsValues { word: "array" }),
-        (_, Field::Pattern, Symmetry::Skew) => {
-            Err(Problem::PatternNeedsValues { word: "skew-symmetric" })
-        }
-        (_, Field::Real, _) if !T::HOLDS_REALS => {
-            Err(Problem::RealAsInteger { target: type_name::<T>() })
-        }
-        _ => Ok(Banner { format, field, symmetry }),
-    }
+    Header::new(layout, field, symmetry)
 }
 
 /// Takes a word of the banner, and looks up its `meaning` in lower case.
@@ -168,36 +214,16 @@ fn take_word<T>(
     }
 }
 
-fn take_size(cursor: &mut Cursor, banner: Banner) -> Result<Header, Problem> {
+fn take_size(cursor: &mut Cursor, banner: Header) -> Result<Header, Problem> {
     let rows = take_count(cursor, "number of rows", MAX_COUNT)?;
     let columns = take_count(cursor, "number of columns", MAX_COUNT)?;
-    if banner.symmetry != Symmetry::General && rows != columns {
-        return Err(Problem::NotSquare { rows, columns });
-    }
-    let declared = match banner.format {
-        Format::Coordinate => {
-            let declared = take_count(cursor, "number of entries", MAX_COUNT)?;
+    let mut header = banner.with_shape(rows, columns)?;
+    match header.layout {
+        Layout::Coordinate => {
+            header.listed = take_count(cursor, "number of entries", MAX_COUNT)? as usize;
             cursor.expect_line_end("the numbers of rows, columns and entries")?;
-            declared
         }
-        Format::Array => {
-            cursor.expect_line_end("an array's numbers of rows and columns")?;
-            let all = check_entry_count(u64::from(rows) * u64::from(columns))?;
-            match banner.symmetry {
-                Symmetry::General => all,
-                Symmetry::Symmetric => (all - rows) / 2 + rows,
-                Symmetry::Skew => (all - rows) / 2,
-            }
-        }
-    };
-    Ok(Header { banner, rows, columns, declared })
-}
-
-/// Holds a number of entries that the file only implies to the same limit as one that it states.
-pub(super) fn check_entry_count(count: u64) -> Result<u32, Problem> {
-    u32::try_from(count).ok().filter(|&count| count <= MAX_COUNT).ok_or_else(|| Problem::TooLarge {
-        what: "number of entries",
-        found: count.to_string(),
-        limit: MAX_COUNT,
-    })
+        Layout::Array => cursor.expect_line_end("an array's numbers of rows and columns")?,
+    }
+    Ok(header)
 }

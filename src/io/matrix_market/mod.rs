@@ -1,33 +1,27 @@
-//! Reads Matrix Market files: coordinate or array; real, integer or pattern; any symmetry; gzip too.
+//! Matrix Market files: coordinate or array, with any field and symmetry, plain or gzipped.
 //!
-//! Line ends, letter case, blank lines, comments and indentation make no difference. Anything
-//! malformed is an [`Error::MatrixMarket`] with its line. A line may have up to 4 MiB.
+//! Line ends, letter case, blank lines, comments and indentation make no difference, and `1.5D+02`
+//! is 150. A line may have up to 4 MiB.
 
-mod body;
-mod cursor;
-mod error;
 mod header;
-mod number;
 mod parse;
-mod source;
+mod print;
+mod symmetry;
 #[cfg(test)]
 mod tests;
-mod triplets;
 
-use std::fs::File;
 use std::path::Path;
 
-pub use error::{ParseError, Problem};
-pub use number::Value;
-pub use triplets::Triplets;
+pub use header::{Field, Header, Layout};
+pub use print::Options;
+pub use symmetry::Symmetry;
 
-use crate::{Device, Error, Number, Result, Sparse};
+use super::text::Lines;
+use super::{Value, entries, file};
+use crate::{Device, HostSparse, Result, Sparse};
 
-/// How many more rows, or columns, than entries a file may have. CSR takes memory for every row,
-/// and a product for every column, so without a limit a tiny file could ask for gigabytes.
-const SPARE_DIMENSION: u64 = 1 << 26;
-
-/// Reads a matrix onto a device, and assembles it there. Duplicates add up, and zeros are stored.
+/// Reads a matrix onto a device, and assembles it there as CSR. Duplicates add up, and zeros are
+/// stored.
 ///
 /// ```no_run
 /// let device = sprag::Device::auto()?;
@@ -38,38 +32,63 @@ const SPARE_DIMENSION: u64 = 1 << 26;
 ///
 /// # Errors
 ///
-/// Those of [`read_triplets`] and [`Sparse::from_triplets`], and [`Error::Limit`] if the matrix has
-/// over 2^26 more rows, or columns, than entries.
+/// Those of [`read_triplets`] and [`Sparse::from_host`], and [`Limit`](crate::Error::Limit) if the
+/// matrix has over 2^26 more rows, or columns, than entries. Those two read such a matrix into a
+/// format that has no dense level.
 #[track_caller]
-pub fn read<T: Value + Number>(device: &Device, path: impl AsRef<Path>) -> Result<Sparse<T>> {
-    let Triplets { shape, rows, columns, values } = read_triplets(path)?;
-    let allowed = values.len() as u64 + SPARE_DIMENSION;
-    Error::check_limit(
-        "rows or columns of a file with so few entries",
-        shape[0].max(shape[1]) as u64,
-        allowed,
-    )?;
-    Sparse::from_triplets(
-        shape,
-        &device.array(&rows)?,
-        &device.array(&columns)?,
-        &device.array(&values)?,
-    )
+pub fn read<T: Value>(device: &Device, path: impl AsRef<Path>) -> Result<Sparse<T>> {
+    entries::to_csr(device, &read_triplets(path)?)
 }
 
-/// Reads a file's entries on the host, in parallel, with those that its symmetry implies.
+/// Reads a file's entries on the host, in parallel.
+///
+/// A coordinate file's entries come in the file's order, with duplicates and zeros kept. If the
+/// file declares a symmetry, each entry off the diagonal is followed by its mirror. As in SciPy,
+/// that holds for either triangle, so a file that lists both gives each of those positions twice.
+/// A pattern's entries are 1. An array file gives every position, going down each column in turn.
 ///
 /// # Errors
 ///
-/// [`Error::Open`], or [`Error::MatrixMarket`] if the file is malformed, holds complex values, or
-/// holds one that does not fit a `T`.
-pub fn read_triplets<T: Value>(path: impl AsRef<Path>) -> Result<Triplets<T>> {
-    let path = path.as_ref();
-    let file = File::open(path).map_err(|error| Error::Open {
-        path: path.into(),
-        kind: error.kind(),
-        reason: error.to_string(),
-    })?;
-    parse::parse(file)
-        .map_err(|error| Error::MatrixMarket { path: path.into(), error: Box::new(error) })
+/// [`Open`](crate::Error::Open), or [`Read`](crate::Error::Read) if the file is malformed or holds
+/// a value that [does not fit](Value) a `T`.
+pub fn read_triplets<T: Value>(path: impl AsRef<Path>) -> Result<HostSparse<T>> {
+    file::read(path.as_ref(), parse::parse)
+}
+
+/// Reads only the banner and the size line, so that a type can be chosen for the values.
+///
+/// # Errors
+///
+/// [`Open`](crate::Error::Open), or [`Read`](crate::Error::Read) if either line is malformed.
+pub fn read_header(path: impl AsRef<Path>) -> Result<Header> {
+    file::read(path.as_ref(), |file| {
+        Header::read(&mut Lines::new(file, header::COMMENT_MARK)?, |_| Ok(()))
+    })
+}
+
+/// Waits for a matrix, and writes it as [`write_triplets`] does.
+///
+/// # Errors
+///
+/// Those of [`Sparse::read`] and [`write_triplets`].
+#[track_caller]
+pub fn write<T: Value>(path: impl AsRef<Path>, matrix: &Sparse<T>, options: Options) -> Result<()> {
+    write_triplets(path, &matrix.read().wait()?, options)
+}
+
+/// Writes a matrix from the host, in parallel, with gzip if the name ends in `.gz`.
+///
+/// The field follows from `T`, and every number reads back as it was. With the default options the
+/// entries keep their order. Otherwise they are sorted by column, and duplicates add up.
+///
+/// # Errors
+///
+/// [`Write`](crate::Error::Write) if the system fails, or if `matrix` is inconsistent, has a rank
+/// other than 2, or lacks the symmetry.
+pub fn write_triplets<T: Value>(
+    path: impl AsRef<Path>,
+    matrix: &HostSparse<T>,
+    options: Options,
+) -> Result<()> {
+    print::print(path.as_ref(), matrix, options)
 }

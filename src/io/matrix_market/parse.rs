@@ -1,74 +1,141 @@
-//! Reads a Matrix Market file into [`Triplets`].
-//!
-//! Line ends, blanks, letter case, comments and a byte-order mark make no difference to the
-//! result. Anything that could be read in two ways is refused, with its line and its cause.
-//!
-//! The text is read once, in blocks of 4 MiB, which is also the limit on a line's length. Two
-//! blocks are held at a time: one is parsed in parallel while the next is read and decompressed.
+//! The entries of a file, with those that its symmetry implies.
 
 use std::io::Read;
 
-use super::body::Body;
-use super::cursor::Cursor;
-use super::error::{ParseError, Problem};
-use super::header::HeaderReader;
-use super::number::Value;
-use super::source::Source;
-use super::triplets::Triplets;
+use super::header::{COMMENT_MARK, Field, Header, Layout};
+use super::symmetry::Symmetry;
+use crate::io::file::Flaw;
+use crate::io::part::{Part, Wide};
+use crate::io::problem::{Problem, excerpt};
+use crate::io::text::{Body, Cursor, Grammar, Lines, Run, take_index, take_integer, take_real};
+use crate::io::{Value, entries};
+use crate::{HostSparse, ScalarType};
 
-/// Reads the file, plain or gzipped, that `reader` yields. The reader needs no buffering.
-pub(super) fn parse<T: Value>(reader: impl Read) -> Result<Triplets<T>, ParseError> {
-    let mut source = Source::new(reader)?;
-    let mut block = Vec::new();
-    let mut body = read_header(&mut source, &mut block)?;
-    let mut next_block = Vec::new();
-    loop {
-        let mut parsed = Ok(());
-        // The reader need not be `Send`, so it stays on this thread.
-        let fetched = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| parsed = body.read(&block));
-            source.read_block(&mut next_block)
-        });
-        parsed?;
-        fetched.map_err(|error| error.in_block_at(body.line()))?;
-        if next_block.is_empty() {
-            return body.finish();
-        }
-        std::mem::swap(&mut block, &mut next_block);
+/// Reads the file, plain or gzipped, that `reader` yields.
+pub(super) fn parse<T: Value>(reader: impl Read) -> Result<HostSparse<T>, Flaw> {
+    let mut lines = Lines::new(reader, COMMENT_MARK)?;
+    let header = Header::read(&mut lines, |field| field.value_type().check_reads_as::<T>())?;
+    let one = T::from_real_part(Part::narrow(Wide::Integer(1)).unwrap_or_default());
+    let Body { coordinates, values, listed, last_line } =
+        lines.read_body(&EntryGrammar { header, one })?;
+
+    let declared = header.listed as u32;
+    if listed < declared {
+        return Err(Problem::TooFewEntries { found: listed, declared }.at(last_line));
+    }
+    match header.layout {
+        Layout::Coordinate => Ok(HostSparse { shape: header.shape.into(), coordinates, values }),
+        Layout::Array => Ok(fill_array(&header, values)?),
     }
 }
 
-/// Reads the header, and leaves in `block` what follows it in the same block.
-fn read_header<T: Value>(source: &mut Source, block: &mut Vec<u8>) -> Result<Body<T>, ParseError> {
-    source.read_block(block).map_err(|e| e.in_block_at(1))?;
-    let text = plain_text(block).map_err(|problem| problem.at(1))?;
-    let mut cursor = Cursor::new(text, 1);
-    let mut reader = HeaderReader::default();
-    loop {
-        let header = reader.read::<T>(&mut cursor)?;
-        let (line, unread) = (cursor.line(), cursor.rest().len());
-        if let Some(header) = header {
-            block.drain(..block.len() - unread);
-            return Ok(Body::new(header, line));
+/// Every entry of an array file, given the values that it lists.
+fn fill_array<T: Value>(header: &Header, listed: Vec<T>) -> Result<HostSparse<T>, Problem> {
+    let Header { shape: [rows, columns], symmetry, .. } = *header;
+    let mut matrix = entries::with_capacity(&header.shape, rows * columns)?;
+    let mut listed = listed.into_iter();
+    for [row, column] in header.positions() {
+        let value = if row >= symmetry.first_row(column) {
+            listed.next()
+        } else if row < column {
+            symmetry.mirror(matrix.values[row as usize * rows + column as usize])
+        } else {
+            None
+        };
+        let value = value.unwrap_or_default();
+        if row == column {
+            symmetry.check_diagonal(row, value)?;
         }
-        source.read_block(block).map_err(|e| e.in_block_at(line))?;
-        if block.is_empty() {
-            return Err(reader.cut_short(line));
+        entries::push(&mut matrix, [row, column], value);
+    }
+    Ok(matrix)
+}
+
+struct EntryGrammar<T> {
+    header: Header,
+    /// The value of a pattern's entries.
+    one: T,
+}
+
+impl<T: Value> Grammar for EntryGrammar<T> {
+    type Value = T;
+
+    const COMMENT_MARK: u8 = COMMENT_MARK;
+
+    fn rank(&self) -> usize {
+        match self.header.layout {
+            Layout::Coordinate => 2,
+            Layout::Array => 0,
         }
-        cursor = Cursor::new(block, line);
+    }
+
+    fn declared(&self) -> Option<u32> {
+        Some(self.header.listed as u32)
+    }
+
+    #[inline(always)]
+    fn take_line(&self, cursor: &mut Cursor, run: &mut Run<T>) -> Result<(), Problem> {
+        match self.header.layout {
+            Layout::Coordinate => self.take_coordinate_line(cursor, run),
+            Layout::Array => self.take_array_line(cursor, run),
+        }
     }
 }
 
-/// The first block without its byte-order mark. Two likely mix-ups are named here, because a
-/// complaint about the banner would not tell anyone what to do about them.
-fn plain_text(block: &[u8]) -> Result<&[u8], Problem> {
-    match block {
-        [0xef, 0xbb, 0xbf, text @ ..] => Ok(text),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, 0, 0xfe, 0xff, ..] => Err(Problem::WideText),
-        [b'%', 0, ..] | [0, b'%', ..] => Err(Problem::WideText),
-        _ if matches!(block.get(257..265), Some(b"ustar\x0000" | b"ustar  \0")) => {
-            Err(Problem::TarArchive)
+impl<T: Value> EntryGrammar<T> {
+    #[inline(always)]
+    fn take_coordinate_line(&self, cursor: &mut Cursor, run: &mut Run<T>) -> Result<(), Problem> {
+        let Header { shape: [rows, columns], field, symmetry, .. } = self.header;
+        let row = take_index(cursor, "row index", rows as u32)?;
+        let column = take_index(cursor, "column index", columns as u32)?;
+        let at_value = *cursor;
+        let value = self.take_value(cursor)?;
+        cursor.expect_line_end(match field {
+            Field::Pattern => "a `pattern` entry's row and column",
+            _ => "a row, a column and a value",
+        })?;
+
+        run.coordinates.extend([row, column]);
+        run.values.push(value);
+        match symmetry {
+            Symmetry::General => {}
+            _ if row == column => symmetry.check_diagonal(row, value)?,
+            _ => {
+                run.coordinates.extend([column, row]);
+                run.values.push(self.mirror(value, at_value)?);
+            }
         }
-        text => Ok(text),
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take_array_line(&self, cursor: &mut Cursor, run: &mut Run<T>) -> Result<(), Problem> {
+        let at_value = *cursor;
+        let value = self.take_value(cursor)?;
+        cursor.expect_line_end("one value of the array")?;
+        // The mirror is made later, when the line is no longer known.
+        self.mirror(value, at_value)?;
+        run.values.push(value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take_value(&self, cursor: &mut Cursor) -> Result<T, Problem> {
+        Ok(match self.header.field {
+            Field::Pattern => self.one,
+            Field::Integer | Field::UnsignedInteger => T::from_real_part(take_integer(cursor)?),
+            Field::Real => T::from_real_part(take_real(cursor, "value")?),
+            Field::Complex => {
+                T::from_parts(take_real(cursor, "real part")?, take_real(cursor, "imaginary part")?)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn mirror(&self, value: T, mut at_value: Cursor) -> Result<T, Problem> {
+        self.header.symmetry.mirror(value).ok_or_else(|| Problem::NegationOverflow {
+            found: excerpt(at_value.take_token()),
+            target: T::Part::TYPE,
+        })
     }
 }

@@ -1,43 +1,36 @@
-//! Why a Matrix Market file was refused, and where.
+//! Why a file was refused, or why data cannot be written to one.
 //!
 //! Every message is one short line, whatever the file holds: text from the file passes through
 //! [`excerpt`], which cuts and escapes it.
 
 use std::io;
 
-/// The first fault in a Matrix Market file.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("line {line}: {problem}")]
-pub struct ParseError {
-    /// The line of the fault, counted from 1 after decompression. For a file that stops too soon,
-    /// this is where it stops.
-    pub line: u64,
-    /// What is wrong there.
-    pub problem: Problem,
-}
+use super::ValueType;
+use super::matrix_market::Symmetry;
+use crate::Type;
 
-/// What is wrong with a line of a Matrix Market file.
+/// The cause of an [`Error::Read`](crate::Error::Read) or an [`Error::Write`](crate::Error::Write).
 ///
 /// Each `found` is text from the file, shortened and escaped to printable ASCII.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// The reader failed, or its gzip stream is damaged.
-    #[error("cannot read the file: {message}")]
+    /// The system failed, or compressed data is damaged.
+    #[error("{message}")]
     Io {
         /// The kind of the underlying error.
         kind: io::ErrorKind,
         /// Its message.
         message: String,
     },
-    /// The file holds nothing but white space.
+    /// The file has no data, so nothing gives it a shape.
     #[error("the file is empty")]
     Empty,
     /// The file is saved as UTF-16 or UTF-32.
     #[error("the file is UTF-16 or UTF-32 text; save it as UTF-8 or ASCII")]
     WideText,
     /// The file is a tar archive, as downloads from the SuiteSparse collection are.
-    #[error("the file is a tar archive; extract the .mtx file from it")]
+    #[error("the file is a tar archive; extract the file that you want from it")]
     TarArchive,
     /// A line does not end within the limit.
     #[error("the line is longer than {limit} bytes")]
@@ -59,9 +52,6 @@ pub enum Problem {
         /// The words allowed in its place.
         expected: &'static str,
     },
-    /// The banner's field is `complex`.
-    #[error("complex values are not supported")]
-    Complex,
     /// The banner pairs `pattern` with a word that has no meaning without values.
     #[error("a `pattern` file has no values, so it cannot be `{word}`")]
     PatternNeedsValues {
@@ -72,12 +62,18 @@ pub enum Problem {
     #[error("the file holds real values, which {target} cannot; read it as f32 or f64")]
     RealAsInteger {
         /// The type asked for.
-        target: &'static str,
+        target: ValueType,
+    },
+    /// A file of complex values was to be read as real ones.
+    #[error("the file holds complex values, which {target} cannot; read it as Complex<f64>")]
+    ComplexAsReal {
+        /// The type asked for.
+        target: ValueType,
     },
     /// The file ends after the banner.
     #[error("the file ends before the line that gives the matrix's size")]
     MissingSize,
-    /// A dimension or a number of entries is beyond 32-bit indices.
+    /// A size, a rank or a number of entries is more than a file may have.
     #[error("the {what}, {found}, is above the limit of {limit}")]
     TooLarge {
         /// Which count.
@@ -87,12 +83,12 @@ pub enum Problem {
         /// The largest allowed.
         limit: u32,
     },
-    /// The banner declares a symmetry, but the matrix is not square.
-    #[error("a symmetric or skew-symmetric matrix must be square, but this is {rows} x {columns}")]
+    /// A matrix that should have a symmetry is not square.
+    #[error("a matrix with a symmetry must be square, but this is {rows} x {columns}")]
     NotSquare {
-        /// The declared number of rows.
+        /// The number of rows.
         rows: u32,
-        /// The declared number of columns.
+        /// The number of columns.
         columns: u32,
     },
     /// A line stops before its last token.
@@ -125,15 +121,27 @@ pub enum Problem {
         /// The kind of number.
         expected: &'static str,
     },
-    /// An entry lies outside the matrix.
+    /// An index in a text file lies outside the shape.
     #[error("{what} {index} is outside 1..={extent}")]
     IndexOutOfRange {
-        /// `row index` or `column index`.
+        /// Which index of the line.
         what: &'static str,
         /// The index as the file gives it, counted from 1.
         index: u64,
-        /// The number of rows or of columns.
+        /// The size of its dimension.
         extent: u32,
+    },
+    /// A coordinate in a list lies outside the shape. All here count from 0.
+    #[error("entry {entry} is at {coordinate} in dimension {dimension}, whose size is {size}")]
+    OutsideShape {
+        /// The first entry that does.
+        entry: usize,
+        /// The dimension.
+        dimension: usize,
+        /// The entry's coordinate in it.
+        coordinate: u32,
+        /// Its size.
+        size: u32,
     },
     /// A value is beyond the range of the type asked for.
     #[error("value {found} does not fit in {target}")]
@@ -141,7 +149,7 @@ pub enum Problem {
         /// The value.
         found: String,
         /// The type asked for.
-        target: &'static str,
+        target: Type,
     },
     /// The mirror of a skew-symmetric entry is beyond the range of the type asked for.
     #[error("the matrix is skew-symmetric, but the negative of {found} does not fit in {target}")]
@@ -149,27 +157,57 @@ pub enum Problem {
         /// The value that the file gives.
         found: String,
         /// The type asked for.
-        target: &'static str,
+        target: Type,
     },
-    /// A skew-symmetric file has a diagonal entry that is not zero.
-    #[error("entry ({index}, {index}) is on a skew-symmetric matrix's diagonal, so it must be 0")]
-    SkewDiagonal {
+    /// A diagonal entry is not its own mirror.
+    #[error("entry ({index}, {index}) is on a {symmetry} matrix's diagonal, so it must be {rule}")]
+    Diagonal {
         /// The entry's row and column, counted from 1.
         index: u32,
+        /// The matrix's symmetry.
+        symmetry: Symmetry,
+        /// `0` or `real`.
+        rule: &'static str,
+    },
+    /// A matrix was to be written with a symmetry that it lacks.
+    #[error("the matrix is not {symmetry}: compare ({row}, {column}) and ({column}, {row})")]
+    LacksSymmetry {
+        /// The symmetry asked for.
+        symmetry: Symmetry,
+        /// The row of an entry that its mirror does not match, counted from 0.
+        row: u32,
+        /// Its column.
+        column: u32,
     },
     /// The file goes on after its last entry.
-    #[error("there are more entries than the {declared} that the size line declares")]
+    #[error("there are more entries than the {declared} that the header declares")]
     TooManyEntries {
         /// The number of entries that the file should list.
         declared: u32,
     },
     /// The file ends before its last entry.
-    #[error("the file ends after {found} of the {declared} entries that the size line declares")]
+    #[error("the file ends after {found} of the {declared} entries that the header declares")]
     TooFewEntries {
         /// The number of entries that the file lists.
         found: u32,
         /// The number that it should list.
         declared: u32,
+    },
+    /// A file or a tensor is not laid out as the format requires.
+    #[error("expected {expected}, found {found}")]
+    Unexpected {
+        /// What the format requires.
+        expected: String,
+        /// What is there.
+        found: String,
+    },
+    /// One of the arrays in a `.npz` file is at fault.
+    #[error("array `{name}`: {problem}")]
+    InArray {
+        /// The array's name.
+        name: &'static str,
+        /// What is wrong with it.
+        problem: Box<Problem>,
     },
     /// The entries do not fit in memory.
     #[error("there is not enough memory for {entries} entries")]
@@ -179,13 +217,22 @@ pub enum Problem {
     },
 }
 
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        Self::Io { kind: error.kind(), message: error.to_string().replace(['\r', '\n'], " ") }
+    }
+}
+
 impl Problem {
-    pub(super) fn at(self, line: u64) -> ParseError {
-        ParseError { line, problem: self }
+    pub(super) fn unexpected(expected: impl ToString, found: impl ToString) -> Self {
+        Self::Unexpected { expected: expected.to_string(), found: found.to_string() }
     }
 
-    pub(super) fn io(error: &io::Error) -> Self {
-        Self::Io { kind: error.kind(), message: error.to_string().replace(['\r', '\n'], " ") }
+    pub(super) fn check_length(what: &str, expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found {
+            return Ok(());
+        }
+        Err(Self::unexpected(format!("{expected} {what}"), found))
     }
 
     /// The most helpful way to say that `token` is not the `expected` kind of number.

@@ -1,191 +1,18 @@
-//! Small invented files, and what each must read as or why it must be refused.
+//! Layout, damage, compression and size.
 
 use std::io::{self, Read, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::error::{ParseError, Problem};
-use super::number::Value;
-use super::parse::parse;
-use super::source::MAX_LINE;
-
-const REAL: &str = "coordinate real general";
-const INTEGER: &str = "coordinate integer general";
-const CLEAN: &str = "%%MatrixMarket matrix coordinate real general\n2 3 2\n2 3 1.5\n1 1 -4\n";
-const CLEAN_ENTRIES: [(u32, u32, f64); 2] = [(1, 2, 1.5), (0, 0, -4.0)];
-
-fn file(kind: &str, rest: &str) -> String {
-    format!("%%MatrixMarket matrix {kind}\n{rest}")
-}
-
-#[track_caller]
-fn entries<T: Value>(bytes: impl AsRef<[u8]>) -> Vec<(u32, u32, T)> {
-    let matrix = parse::<T>(bytes.as_ref()).unwrap();
-    assert_eq!(matrix.rows.len(), matrix.values.len());
-    assert_eq!(matrix.columns.len(), matrix.values.len());
-    (0..matrix.values.len())
-        .map(|i| (matrix.rows[i], matrix.columns[i], matrix.values[i]))
-        .collect()
-}
-
-#[track_caller]
-fn dense(text: String) -> Vec<Vec<i32>> {
-    let [height, width] = parse::<i32>(text.as_bytes()).unwrap().shape;
-    let mut matrix = vec![vec![None; width]; height];
-    for (row, column, value) in entries(text) {
-        assert_eq!(matrix[row as usize][column as usize].replace(value), None);
-    }
-    let all_given = |row: Vec<_>| row.into_iter().map(Option::unwrap).collect();
-    matrix.into_iter().map(all_given).collect()
-}
-
-#[track_caller]
-fn error<T: Value>(bytes: impl AsRef<[u8]>) -> ParseError {
-    parse::<T>(bytes.as_ref()).err().expect("an error")
-}
-
-#[track_caller]
-fn assert_refused<T: Value>(bytes: impl AsRef<[u8]>, line: u64, cause: &str) {
-    let error = error::<T>(bytes);
-    assert!(error.to_string().contains(cause), "{error}");
-    assert_eq!(error.line, line, "{error}");
-}
-
-fn one_value(kind: &str, token: &str) -> String {
-    file(kind, &format!("2 2 1\n2 1 {token}\n"))
-}
-
-#[track_caller]
-fn value<T: Value>(kind: &str, token: &str) -> T {
-    entries(one_value(kind, token))[0].2
-}
+use super::*;
+use crate::io::Problem;
+use crate::io::text::MAX_LINE;
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
-}
-
-#[test]
-fn keeps_file_order_duplicates_and_zeros() {
-    let text = file(INTEGER, "2 3 3\n2 3 5\n1 1 0\n2 3 -7\n");
-    assert_eq!(parse::<i32>(text.as_bytes()).unwrap().shape, [2, 3]);
-    assert_eq!(entries::<i32>(text), [(1, 2, 5), (0, 0, 0), (1, 2, -7)]);
-}
-
-#[test]
-fn mirrors_entries_of_either_triangle() {
-    for symmetry in ["symmetric", "hermitian"] {
-        let kind = format!("coordinate real {symmetry}");
-        assert_eq!(
-            entries::<f32>(file(&kind, "2 2 3\n2 1 5\n2 2 6\n1 2 7\n")),
-            [(1, 0, 5.), (0, 1, 5.), (1, 1, 6.), (0, 1, 7.), (1, 0, 7.)]
-        );
-    }
-    let pattern = file("coordinate pattern symmetric", "3 3 1\n3 1\n");
-    assert_eq!(entries::<u32>(pattern), [(2, 0, 1), (0, 2, 1)]);
-}
-
-#[test]
-fn skew_mirrors_are_negated_and_the_diagonal_is_zero() {
-    let kind = "coordinate integer skew-symmetric";
-    let text = file(kind, "2 2 2\n2 1 5\n1 1 0\n");
-    assert_eq!(entries::<i64>(text), [(1, 0, 5), (0, 1, -5), (0, 0, 0)]);
-    assert_refused::<i64>(file(kind, "2 2 1\n2 2 3\n"), 3, "(2, 2) is on a skew");
-    assert_refused::<u32>(one_value(kind, "5"), 3, "negative of 5 does not fit in u32");
-    assert_refused::<i32>(one_value(kind, "-2147483648"), 3, "negative of");
-    let array = file("array integer skew-symmetric", "3 3\n0\n1\n0\n");
-    assert_refused::<u64>(array, 4, "negative of 1");
-}
-
-#[test]
-fn arrays_give_every_position() {
-    let general = file("array integer general", "2 3\n1\n2\n3\n0\n5\n6\n");
-    assert_eq!(dense(general), [[1, 3, 5], [2, 0, 6]]);
-    let symmetric = file("array integer symmetric", "3 3\n1\n2\n3\n4\n5\n6\n");
-    assert_eq!(dense(symmetric), [[1, 2, 3], [2, 4, 5], [3, 5, 6]]);
-    let skew = file("array integer skew-symmetric", "3 3\n4\n-7\n2\n");
-    assert_eq!(dense(skew), [[0, -4, 7], [4, 0, -2], [-7, 2, 0]]);
-    assert_eq!(dense(file("array integer skew-symmetric", "1 1")), [[0]]);
-}
-
-#[test]
-fn matrices_may_be_empty() {
-    assert_eq!(entries::<f32>(file(REAL, "4294967294 4294967294 0")), []);
-    for size in ["0 0", "0 4294967294", "4294967294 0"] {
-        assert_eq!(entries::<f32>(file("array real general", size)), []);
-    }
-}
-
-#[test]
-fn reals_in_every_spelling() {
-    for (token, expected) in [
-        ("-.27", -0.27),
-        ("+1", 1.0),
-        ("12.", 12.0),
-        ("2E-3", 0.002),
-        ("1.5D+02", 150.0),
-        ("1d-1", 0.1),
-        ("inf", f64::INFINITY),
-        ("-Infinity", f64::NEG_INFINITY),
-    ] {
-        assert_eq!(value::<f64>(REAL, token), expected, "{token}");
-    }
-    assert!(value::<f32>(REAL, "NaN").is_nan());
-    assert_eq!(value::<f64>("coordinate double general", "0.5"), 0.5);
-    // Rounding to f64 first would land on a tie and give 1.
-    let above_tie = value::<f32>(REAL, "1.00000005960464477539062501");
-    assert_eq!(above_tie, 1f32.next_up());
-}
-
-#[test]
-fn integers_are_exact() {
-    assert_eq!(value::<i64>(INTEGER, "-9223372036854775808"), i64::MIN);
-    assert_eq!(value::<i64>(INTEGER, "+9223372036854775807"), i64::MAX);
-    let unsigned = "coordinate unsigned-integer general";
-    assert_eq!(value::<u64>(unsigned, "18446744073709551615"), u64::MAX);
-    assert_eq!(value::<u32>(INTEGER, "-0"), 0);
-    assert_eq!(value::<f64>(INTEGER, "-0012"), -12.0);
-}
-
-#[test]
-fn integers_of_every_length() {
-    for digits in ["9999999999999999999", "1234567890123456789"] {
-        for token in (1..=digits.len()).map(|length| &digits[..length]) {
-            // Digits are read eight bytes at a time only where that many are left.
-            for padding in ["", " % 12345678"] {
-                let read = value::<u64>(INTEGER, &format!("{token}{padding}"));
-                assert_eq!(read.to_string(), token);
-            }
-            for neighbour in ['/', ':', '\u{b0}'] {
-                let text = one_value(INTEGER, &format!("{token}{neighbour}12345678"));
-                assert_refused::<u64>(text, 3, "expected an integer");
-            }
-        }
-    }
-}
-
-#[test]
-fn values_must_fit_the_type() {
-    assert_refused::<i32>(one_value(INTEGER, "2147483648"), 3, "not fit in i32");
-    assert_refused::<u32>(one_value(INTEGER, "-1"), 3, "-1 does not fit in u32");
-    assert_refused::<u64>(one_value(INTEGER, "18446744073709551616"), 3, "not fit");
-    assert_refused::<f32>(one_value(INTEGER, &"9".repeat(40)), 3, "not fit in f32");
-    assert_refused::<f32>(one_value(REAL, "1e39"), 3, "1e39 does not fit in f32");
-    assert_refused::<f64>(one_value(REAL, "-1D999"), 3, "not fit in f64");
-    assert_refused::<i64>(one_value(REAL, "1"), 1, "read it as f32 or f64");
-}
-
-#[test]
-fn no_token_is_half_read() {
-    for token in ["1.5x", "1e", "1.2.3", "-", ".", "0x10", "50%", "1.5+3", "1\0"] {
-        assert_refused::<f64>(one_value(REAL, token), 3, "expected a number");
-    }
-    for token in ["1.5", "1e3", "nan", "-+1", "-"] {
-        assert_refused::<i32>(one_value(INTEGER, token), 3, "expected an integer");
-        assert_refused::<f32>(one_value(INTEGER, token), 3, "expected an integer");
-    }
 }
 
 #[test]
@@ -213,7 +40,7 @@ fn layout_makes_no_difference() {
 #[test]
 fn bad_banners_are_explained() {
     for (kind, cause) in [
-        ("coordinate complex hermitian", "complex values are not"),
+        ("coordinate complex hermitian", "holds complex values, which f64 cannot"),
         ("sparse real general", "found `sparse`"),
         ("coordinate real upper", "found `upper`"),
         ("coordinate real", "ends before the symmetry"),
@@ -271,7 +98,7 @@ fn other_kinds_of_file_are_named() {
 
 #[test]
 fn messages_are_one_short_line() {
-    let message = error::<f64>(one_value(REAL, &"\u{1b}\u{2028}".repeat(999))).to_string();
+    let message = error::<f64>(one_value(REAL, &"\u{1b}\u{2028}".repeat(999))).problem.to_string();
     assert!(message.len() < 130, "{message}");
     assert!(message.chars().all(|c| matches!(c, ' '..='~')), "{message}");
 }

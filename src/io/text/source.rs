@@ -9,10 +9,11 @@ use flate2::read::MultiGzDecoder;
 use memchr::{memchr2, memrchr2};
 
 use super::cursor::Cursor;
-use super::error::{ParseError, Problem};
+use crate::io::Problem;
+use crate::io::file::Flaw;
 
 /// The longest line that is always read, in bytes. The format itself allows only 1,024.
-pub(super) const MAX_LINE: usize = 4 << 20;
+pub const MAX_LINE: usize = 4 << 20;
 
 /// Room for the longest line and a CRLF.
 const BLOCK: usize = MAX_LINE + 2;
@@ -36,16 +37,16 @@ pub(super) struct BlockError {
 }
 
 impl BlockError {
-    pub(super) fn in_block_at(self, first_line: u64) -> ParseError {
+    pub(super) fn in_block_at(self, first_line: u64) -> Flaw {
         self.problem.at(first_line + self.lines_read)
     }
 }
 
 impl<'a> Source<'a> {
     /// Wraps `reader`, in a decoder if it starts as gzip does.
-    pub(super) fn new(mut reader: impl Read + 'a) -> Result<Self, ParseError> {
+    pub(super) fn new(mut reader: impl Read + 'a) -> Result<Self, Flaw> {
         let mut magic = Vec::new();
-        fill(&mut reader, &mut magic, GZIP_MAGIC.len()).map_err(|e| Problem::io(&e).at(1))?;
+        fill(&mut reader, &mut magic, GZIP_MAGIC.len()).map_err(|e| Problem::from(e).at(1))?;
         let is_gzip = magic == GZIP_MAGIC;
         let reader = io::Cursor::new(magic).chain(reader);
         Ok(Self {
@@ -60,7 +61,7 @@ impl<'a> Source<'a> {
         block.append(&mut self.carried);
         fill(&mut self.reader, block, BLOCK).map_err(|error| BlockError {
             lines_read: count_line_ends(block),
-            problem: Problem::io(&error),
+            problem: error.into(),
         })?;
         if block.len() < BLOCK {
             return Ok(());
@@ -96,9 +97,9 @@ fn fill(reader: impl Read, buffer: &mut Vec<u8>, length: usize) -> io::Result<us
 }
 
 fn count_line_ends(text: &[u8]) -> u64 {
-    let mut cursor = Cursor::new(text, 0);
+    let mut cursor = Cursor::new(text, b'#');
     while cursor.seek_text() {
         cursor.take_line();
     }
-    cursor.line()
+    cursor.line_ends()
 }

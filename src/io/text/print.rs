@@ -1,0 +1,79 @@
+//! Writing lines of numbers. Runs of lines are spelt out, and compressed, in parallel.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::io::part::Part;
+use crate::io::value::stored_parts;
+use crate::io::{Value, file};
+
+/// The lines of one task: enough that compressing them on their own costs almost nothing.
+const RUN: usize = 1 << 14;
+
+/// The end of a text, where a line is being written. Each number is followed by a space.
+pub struct Line(Vec<u8>);
+
+impl Line {
+    /// Adds a coordinate, counted from 1.
+    #[inline]
+    pub fn index(&mut self, coordinate: u32) {
+        self.value(coordinate + 1);
+    }
+
+    #[inline]
+    pub fn value(&mut self, value: impl Value) {
+        for part in stored_parts(value) {
+            part.print(&mut self.0);
+            self.0.push(b' ');
+        }
+    }
+
+    fn end(&mut self) {
+        self.0.pop();
+        self.0.push(b'\n');
+    }
+}
+
+/// Writes `header` and then `count` lines, to each of which `print` adds one number or more.
+///
+/// If the name ends in `.gz`, each run becomes a member of a gzip file.
+pub fn write(
+    path: &Path,
+    header: &str,
+    count: usize,
+    print: impl Fn(usize, &mut Line) + Sync,
+) -> Result<()> {
+    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let encode = |run: usize| {
+        let mut line = Line(if run == 0 { header.into() } else { Vec::new() });
+        for index in (run * RUN..count).take(RUN) {
+            print(index, &mut line);
+            line.end();
+        }
+        if is_gzip { gzip(&line.0) } else { Ok(line.0) }
+    };
+    file::write(path, |file| {
+        let (runs, batch) = (count.div_ceil(RUN).max(1), 4 * rayon::current_num_threads());
+        let mut ready: Vec<Vec<u8>> = Vec::new();
+        // Each round writes one batch while it encodes the next, and the last has none to encode.
+        for start in (0..runs + batch).step_by(batch) {
+            let (written, next) = rayon::join(
+                || ready.iter().try_for_each(|bytes| file.write_all(bytes)),
+                || (start..runs).into_par_iter().take(batch).map(encode).collect::<io::Result<_>>(),
+            );
+            ready = written.and(next)?;
+        }
+        Ok(())
+    })
+}
+
+fn gzip(text: &[u8]) -> io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(text)?;
+    encoder.finish()
+}
