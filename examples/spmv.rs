@@ -44,7 +44,7 @@ fn main() -> std::process::ExitCode {
     })
 }
 
-fn spmv<T: Float + matrix_market::Value + Into<f64>>(
+fn spmv<T: Float + sprag::io::Value + Into<f64>>(
     device: &Device,
     file: Option<PathBuf>,
 ) -> sprag::Result<Value> {
@@ -52,7 +52,7 @@ fn spmv<T: Float + matrix_market::Value + Into<f64>>(
         Some(file) => matrix_market::read::<T>(device, file)?,
         None => laplacian(device, 300)?,
     };
-    let x = device.tabulate(a.shape()[1], |j| (j % lit(7) + 8).cast::<T>() / T::from(8));
+    let x = device.tabulate(a.shape()[1], |j| (j % lit(7) + 8).cast::<T>() / T::from_f64(8.0));
     let y = a.matvec(&x)?;
 
     // Dividing by the largest item keeps the squares from overflowing.

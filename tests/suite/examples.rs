@@ -36,22 +36,25 @@ pub fn trials(has_gpu: bool) -> Vec<Trial> {
 }
 
 /// `cargo test` builds the examples beside the folder that holds this program.
-fn run(example: &str, backend: &str, args: &[&str]) -> Output {
-    let program =
-        std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(example);
+pub fn program(example: &str) -> PathBuf {
+    std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(example)
+}
+
+pub fn run(example: &str, backend: &str, args: &[&str]) -> Output {
+    let program = program(example);
     let output = Command::new(&program).args(args).env("SPRAG_BACKEND", backend).output();
     output.unwrap_or_else(|error| {
         panic!("{}: {error}; `cargo build --examples` builds it", program.display())
     })
 }
 
-fn printed(output: &Output) -> String {
+pub fn printed(output: &Output) -> String {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into()
 }
 
 /// The last line on standard error of a run that must have refused its input.
-fn refusal(output: &Output) -> String {
+pub fn refusal(output: &Output) -> String {
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &[][..]));
     String::from_utf8_lossy(&output.stderr).lines().last().unwrap().into()
 }
@@ -118,7 +121,7 @@ fn spmv(backend: &str) -> Outcome {
 }
 
 /// JSON has no infinity or NaN, so these are strings.
-fn number(value: &Value) -> f64 {
+pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| value.as_str().unwrap().parse().unwrap())
 }
 

@@ -89,12 +89,11 @@ fn read_compressed<T: Value, D: Dimension>(
         Ok((archive.list::<u32>("indptr")?, archive.list::<u32>("indices")?))
     })?;
     let block = [1, 2].map(|axis| data.shape().get(axis).copied().unwrap_or(1));
-    let [height, width] = block;
-    if height == 0 || width == 0 || shape[0] % height != 0 || shape[1] % width != 0 {
+    if (0..2).any(|axis| shape[axis].checked_rem(block[axis]) != Some(0)) {
         let expected = format!("blocks that divide the shape {shape:?}");
         return Err(Problem::unexpected(expected, format!("{block:?}")));
     }
-    Problem::check_length("items in `indptr`", shape[0] / height + 1, positions.len())?;
+    Problem::check_length("items in `indptr`", shape[0] / block[0] + 1, positions.len())?;
     Problem::check_length("items in `indices`", data.len_of(Axis(0)), columns.len())?;
     check_positions(&positions, columns.len())?;
 
