@@ -1,9 +1,12 @@
 //! What every example does around its own work: arguments, the device, and errors.
 
+#![allow(dead_code, reason = "each example uses only some of this")]
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use pico_args::Arguments;
+use serde_json::Value;
 use sprag::Device;
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -38,5 +41,28 @@ pub fn files(arguments: Arguments, most: usize) -> Outcome<Vec<PathBuf>> {
             Err(format!("unexpected argument {}; see --help", unexpected.display()).into())
         }
         None => Ok(files),
+    }
+}
+
+/// JSON has no infinity or NaN, so these become strings.
+pub fn number(value: impl Into<f64>) -> Value {
+    let value = value.into();
+    if value.is_finite() { value.into() } else { value.to_string().to_lowercase().into() }
+}
+
+/// Prints an object as `json`, or else for a person: a line for each key, with long lists cut short.
+pub fn print(report: &Value, json: bool) {
+    if json {
+        return println!("{report}");
+    }
+    for (key, value) in report.as_object().into_iter().flatten() {
+        let text = match value {
+            Value::String(text) => text.clone(),
+            Value::Array(list) if list.len() > 16 => {
+                format!("{} and {} more", Value::from(&list[..12]), list.len() - 12)
+            }
+            other => other.to_string(),
+        };
+        println!("{:>22}: {text}", key.replace('_', " "));
     }
 }

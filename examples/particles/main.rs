@@ -3,7 +3,6 @@
 //! application's own render pass draws those that are left. The host never learns how many.
 
 #[path = "../common/mod.rs"]
-#[expect(dead_code, reason = "an application opens its own device")]
 mod common;
 mod renderer;
 mod simulation;

@@ -51,7 +51,7 @@ impl<T: Field> Method<T> for Bicgstab<T> {
         let terms = t.zip(&half).map(|(t, s)| (Z::<T>(t).dot(Z(s)).0, T::norm_sqr(t)));
         // If the half step has solved it, there is no other half.
         let omega = terms.reduce((T::addition(), Sum))?.map(|(along, norm_sqr)| {
-            let omega = Z::<T>(along) / Z::one().scaled(norm_sqr);
+            let omega = Z::<T>(along) / Z(T::from_real(norm_sqr));
             omega.or_else(omega.is_divisor(), Z::zero()).0
         })?;
         let omega = || Z::<T>(omega.get());

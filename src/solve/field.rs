@@ -9,6 +9,11 @@ pub trait Field: Arithmetic {
     /// The type of its absolute value.
     type Real: Float + Into<f64>;
 
+    /// The number with no imaginary part, in a kernel.
+    fn from_real(re: Expr<Self::Real>) -> Self::Expr;
+    /// The real and the imaginary part, in a kernel.
+    fn parts(z: Self::Expr) -> [Expr<Self::Real>; 2];
+
     #[doc(hidden)]
     fn conjugate(z: Self::Expr) -> Self::Expr;
     #[doc(hidden)]
@@ -26,6 +31,14 @@ macro_rules! fields {
     ($($real:ty),*) => {$(
         impl Field for $real {
             type Real = $real;
+
+            fn from_real(re: Expr<$real>) -> Expr<$real> {
+                re
+            }
+
+            fn parts(x: Expr<$real>) -> [Expr<$real>; 2] {
+                [x, lit(0.0)]
+            }
 
             fn conjugate(x: Expr<$real>) -> Expr<$real> {
                 x
@@ -50,6 +63,14 @@ macro_rules! fields {
 
         impl Field for Complex<$real> {
             type Real = $real;
+
+            fn from_real(re: Expr<$real>) -> ComplexExpr<$real> {
+                ComplexExpr::new(re, lit(0.0))
+            }
+
+            fn parts(z: ComplexExpr<$real>) -> [Expr<$real>; 2] {
+                [z.re, z.im]
+            }
 
             fn conjugate(z: ComplexExpr<$real>) -> ComplexExpr<$real> {
                 z.conj()

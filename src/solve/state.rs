@@ -69,7 +69,7 @@ impl<T: Field> State<T> {
         // Where `b` is zero, so is the answer.
         let is_blank = || largest.get().le(zero());
         let size = || is_blank().select::<T::Real>(one(), largest.get());
-        let shrunk = |item| T::quotient(item, Z::<T>::one().scaled(size()).0);
+        let shrunk = |item| T::quotient(item, T::from_real(size()));
         let norm_sqr = self.b.array().map(|item| T::norm_sqr(shrunk(item))).sum()?;
         self.scale.0.write(&self.device.tabulate(1, |_| (size(), norm_sqr.get().max(one()))))?;
         self.x

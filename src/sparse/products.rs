@@ -64,8 +64,12 @@ impl<T: Element, S> Products<'_, T, S> {
         self.mask.as_ref().map(|mask| mask.test(self.tensor(), shape, at)).transpose()
     }
 
+    /// What a mask leaves out must not come back as a dense level's zeros.
     fn target(&self, inferred: Format) -> Target {
-        Target::or(self.format.as_ref(), || inferred)
+        let is_masked = self.mask.is_some();
+        Target::or(self.format.as_ref(), || {
+            if is_masked { inferred.ending_sparse() } else { inferred }
+        })
     }
 
     fn dense_result<U: Element>(
@@ -96,7 +100,7 @@ impl<T: Element, S> Products<'_, T, S> {
         if self.mask.is_none() {
             return Ok(result.to_format(&self.target(result.format.clone()), at)?.typed());
         }
-        self.sparse_result(result.entries(at)?, result.format.ending_sparse(), at)
+        self.sparse_result(result.entries(at)?, result.format.clone(), at)
     }
 
     /// See [`Sparse::matvec`].

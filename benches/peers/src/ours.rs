@@ -190,13 +190,7 @@ impl Contender for Ours {
                 std::fs::write(&file, &work.text)?;
                 self.trial(
                     move || matrix_market::read_triplets::<f64>(&file),
-                    |read| {
-                        Ok(vec![
-                            read.rows.clone(),
-                            read.columns.clone(),
-                            double_words(&read.values),
-                        ])
-                    },
+                    |read| Ok([&read.coordinates[..], &[double_words(&read.values)]].concat()),
                 )
             }
             Work::Steps { x } => {

@@ -174,7 +174,9 @@ fn of_tensors(device: &Device) -> Outcome {
         let terms = pairs().map(|((k, v), r)| {
             ([&k[..mode], &[r as u32], &k[mode + 1..]].concat(), v * 10 - factor(mode, &k, r))
         });
-        least(&wide, &left_out, terms)
+        // A vector's product is dense, so it has the identity where there is nothing to add.
+        let blanks = places(&wide).into_iter().filter(|_| others.is_empty()).map(|k| (k, i32::MAX));
+        least(&wide, &left_out, terms.chain(blanks))
             .assert(&product.times_matrix(mode, &arrays[mode].chunks(width))?);
 
         if !others.is_empty() {
