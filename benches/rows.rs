@@ -7,10 +7,13 @@
 //! It prints milliseconds, beside those of a plain copy of the scalars.
 
 mod common;
+#[path = "common/table.rs"]
+mod table;
 
 use sprag::{Array, Device, Ragged, Result, Sum};
 
-use self::common::{Outcome, time, uniform};
+use self::common::{Outcome, uniform};
+use self::table::{Case, cases};
 
 type Length = fn(&mut fastrand::Rng, usize) -> usize;
 
@@ -34,15 +37,7 @@ struct Input {
     weights: Array<f32>,
 }
 
-type Work = fn(&Input) -> Result<()>;
-
-macro_rules! cases {
-    ($($name:literal, |$input:pat_param| $work:expr;)*) => {
-        &[$(($name, |$input: &Input| $work.map(drop))),*]
-    };
-}
-
-const CASES: &[(&str, Work)] = cases! {
+const CASES: &[Case<Input>] = cases! {
     "copy", |Input { x, .. }| x.map(|v| v).collect();
     "add_per_row", |Input { x, per_row, .. }| (x + per_row.per_row()).collect();
     "sum", |Input { x, .. }| x.sum_rows();
@@ -103,27 +98,13 @@ impl Input {
 
 fn main() -> Outcome<()> {
     let mut arguments = pico_args::Arguments::from_env();
-    arguments.contains("--bench");
-    let is_profiled = arguments.contains("--profile");
     let scalars: usize = arguments.opt_value_from_str("--scalars")?.unwrap_or(4_000_037);
     let features: usize = arguments.opt_value_from_str("--features")?.unwrap_or(1).max(1);
-    let (wanted, device) = (arguments.finish(), Device::auto()?);
+    let device = Device::auto()?;
     eprintln!("{}, {scalars} scalars, {features} to an item", device.name());
 
-    let input = |(_, length)| Input::new(&device, scalars / features, features, length);
+    let input =
+        |(name, length)| Ok((name, Input::new(&device, scalars / features, features, length)?));
     let inputs = MIXES.map(input).into_iter().collect::<Result<Vec<_>>>()?;
-    println!("{:16}{}", "", MIXES.map(|(name, _)| format!("{name:>11}")).concat());
-    for (name, work) in CASES
-        .iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
-    {
-        let timed = |input| Ok(format!("{:>11.2}", 1e3 * time(&device, &|| work(input))?));
-        println!("{name:16}{}", inputs.iter().map(timed).collect::<Outcome<String>>()?);
-        if is_profiled {
-            let profiler = device.profiler()?;
-            work(&inputs[0])?;
-            println!("{}", profiler.finish().wait()?);
-        }
-    }
-    Ok(())
+    table::print(&device, arguments, &inputs, CASES)
 }
