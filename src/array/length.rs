@@ -177,6 +177,12 @@ impl Flat {
         }
     }
 
+    /// The same items, whose number on the device is known not to be above `most`.
+    pub fn at_most(&self, most: u64) -> Self {
+        let capacity = most.min(self.extent.capacity.into()) as u32;
+        Self { extent: Extent { capacity, ..self.extent.clone() }, ..self.clone() }
+    }
+
     /// The items with a length that the host knows, in columns with no spare room.
     pub async fn shrunk(&self, at: SourceLine) -> Result<Self> {
         let exact =

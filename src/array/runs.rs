@@ -53,7 +53,7 @@ impl Flat {
     }
 
     /// The first of each run of these keys, and the total of its `values`.
-    pub(super) fn reduce_by_key(
+    pub fn reduce_by_key(
         &self,
         values: &Self,
         monoid: &Monoid,

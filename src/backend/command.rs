@@ -1,4 +1,4 @@
-//! The six primitives.
+//! The primitives.
 //!
 //! Input functions and operators are pure, may run more than once for an item, and never run past
 //! the count. Bodies and output functions run exactly once for each item, in no particular order.
@@ -34,6 +34,9 @@ pub(crate) enum Primitive {
     SegmentedReduce(Segments, Fold),
     /// Runs the body for each item, with its row.
     SegmentedForEach(Segments, Closure),
+    /// For each of these groups, stores the total of each feature. Only an interpreter is given
+    /// this: a GPU does better with a `for_each` that loops.
+    WideReduce(Extent, WideFold),
     /// Stores the inputs in the order of their keys, and equal keys in their own order.
     Sort(Extent, Sort),
 }
@@ -44,6 +47,19 @@ pub(crate) struct Fold {
     pub input: Closure,
     pub monoid: Monoid,
     pub output: Closure,
+}
+
+#[derive(Clone)]
+pub(crate) struct WideFold {
+    /// A group's first item and the one after its last. Groups are short, and never go back.
+    pub bounds: Closure,
+    pub width: u32,
+    /// The feature of an item whose index is `item * width + feature`.
+    pub term: Closure,
+    /// It is [made of builtins](Monoid::builtins) that have native loops.
+    pub monoid: Monoid,
+    /// Contiguous columns for each group's totals.
+    pub output: Vec<Column>,
 }
 
 #[derive(Clone)]
@@ -93,6 +109,7 @@ impl Primitive {
             Self::Scan(..) => "scan",
             Self::SegmentedReduce(..) => "segmented_reduce",
             Self::SegmentedForEach(..) => "segmented_for_each",
+            Self::WideReduce(..) => "wide_reduce",
             Self::Sort(..) => "sort",
         }
     }
@@ -106,6 +123,7 @@ impl Primitive {
             Self::ForEach(extent, _)
             | Self::Reduce(extent, _)
             | Self::Scan(extent, ..)
+            | Self::WideReduce(extent, _)
             | Self::Sort(extent, _) => extent.capacity,
         }
     }
@@ -115,6 +133,9 @@ impl Primitive {
             Self::ForEach(_, body) | Self::SegmentedForEach(_, body) => smallvec![body],
             Self::Reduce(_, fold) | Self::SegmentedReduce(_, fold) => fold.closures().collect(),
             Self::Scan(_, fold, total) => fold.closures().chain([total]).collect(),
+            Self::WideReduce(_, WideFold { bounds, term, monoid, .. }) => {
+                smallvec![bounds, term, &monoid.identity, &monoid.combine]
+            }
             Self::Sort(_, sort) => smallvec![&sort.input, &sort.key],
         }
     }
@@ -130,15 +151,18 @@ impl Primitive {
             Self::ForEach(extent, _)
             | Self::Reduce(extent, _)
             | Self::Scan(extent, ..)
+            | Self::WideReduce(extent, _)
             | Self::Sort(extent, _) => [extent.count.as_ref(), None, None],
         };
-        let sorted = match self {
-            Self::Sort(_, sort) => &sort.output[..],
+        let stored = match self {
+            Self::Sort(_, Sort { output, .. }) | Self::WideReduce(_, WideFold { output, .. }) => {
+                &output[..]
+            }
             _ => &[],
         };
         let shape = shape.into_iter().flatten().map(|column| (column, false));
         let captured = self.closures().into_iter().flat_map(Closure::accesses);
-        shape.chain(captured).chain(sorted.iter().map(|column| (column, true)))
+        shape.chain(captured).chain(stored.iter().map(|column| (column, true)))
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Column> {
@@ -176,12 +200,11 @@ impl Primitive {
             }
             Segments { is_recorded: true, ..new }
         };
+        let monoid =
+            |m: &Monoid| Monoid { identity: closure(&m.identity), combine: closure(&m.combine) };
         let fold = |f: &Fold| Fold {
             input: closure(&f.input),
-            monoid: Monoid {
-                identity: closure(&f.monoid.identity),
-                combine: closure(&f.monoid.combine),
-            },
+            monoid: monoid(&f.monoid),
             output: closure(&f.output),
         };
         match self {
@@ -190,6 +213,14 @@ impl Primitive {
             Self::Scan(e, f, total) => Self::Scan(extent(e), fold(f), closure(total)),
             Self::SegmentedReduce(s, f) => Self::SegmentedReduce(segments(s), fold(f)),
             Self::SegmentedForEach(s, body) => Self::SegmentedForEach(segments(s), closure(body)),
+            Self::WideReduce(e, f) => {
+                let (bounds, term) = (closure(&f.bounds), closure(&f.term));
+                let (monoid, output) = (monoid(&f.monoid), f.output.iter().map(&column).collect());
+                Self::WideReduce(
+                    extent(e),
+                    WideFold { bounds, width: f.width, term, monoid, output },
+                )
+            }
             Self::Sort(e, sort) => {
                 let (input, key) = (closure(&sort.input), closure(&sort.key));
                 let output = sort.output.iter().map(&column).collect();

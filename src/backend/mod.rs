@@ -1,4 +1,4 @@
-//! The six primitives as plain data, and the three backends that run them.
+//! The primitives as plain data, and the three backends that run them.
 //!
 //! Everything above this layer describes work as a [`Command`]. A fault in a kernel is not an error
 //! of [`Backend::run`]: it stays with the buffers that the command wrote, passes to whatever is
@@ -20,7 +20,7 @@ mod segments;
 mod slots;
 
 pub(crate) use buffer::{Buffer, Column, Extent};
-pub(crate) use command::{Command, Fold, Primitive, Sort, ignorer, loader, storer};
+pub(crate) use command::{Command, Fold, Primitive, Sort, WideFold, ignorer, loader, storer};
 pub(crate) use fault::{FaultKind, NO_ITEM, Site};
 pub(crate) use monoid::Monoid;
 pub use pending::Pending;
@@ -141,6 +141,11 @@ impl Backend {
     /// Whether it runs an operator far faster if that is [made of builtins](Monoid::builtins).
     pub fn interprets(&self) -> bool {
         matches!(self, Self::Cpu(_))
+    }
+
+    /// Whether it can be given a [`Primitive::WideReduce`] with this width and monoid.
+    pub fn reduces_wide(&self, width: u32, monoid: &Monoid) -> bool {
+        self.interprets() && (1..=WideFold::WIDEST).contains(&width) && cpu::is_native(monoid)
     }
 
     /// See [`Tuning::stores_dropped`](crate::Tuning::stores_dropped).

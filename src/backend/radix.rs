@@ -11,35 +11,37 @@ pub(super) struct Pass {
     pub output: Vec<Column>,
 }
 
-/// Which digit comes first. The rest follow from the least significant.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum First {
-    Lowest,
-    /// The later passes must then keep to the buckets that the first one makes.
-    Highest,
+/// Some bits of one word of a key.
+#[derive(Clone, Copy)]
+pub(super) struct Digit {
+    pub word: u32,
+    pub shift: u32,
+    pub bits: u32,
 }
 
-/// The passes go back and forth between the sort's output and one spare copy of it.
+/// The digits of the lowest `bits` bits of a key, from the least significant. Those of a word have
+/// the `width` that is right for as many bits as it has.
+pub(super) fn digits(bits: u32, width: impl Fn(u32) -> u32) -> Vec<Digit> {
+    let of_word = |word: u32| {
+        let own = (bits - 32 * word).min(32);
+        let bits = width(own);
+        (0..own).step_by(bits as usize).map(move |shift| Digit { word, shift, bits })
+    };
+    (0..bits.div_ceil(32)).flat_map(of_word).collect()
+}
+
+/// A pass for each of `digits`. They go back and forth between the sort's output and one spare copy.
 pub(super) fn passes(
     backend: &impl Allocate,
     sort: &Sort,
     capacity: u32,
-    digit_bits: u32,
-    first: First,
+    digits: &[Digit],
 ) -> Result<Vec<Pass>> {
     let types = sort.input.function.result_types();
-    let word_digits = |word| (0..32).step_by(digit_bits as usize).map(move |shift| (word, shift));
-    let mut digits: Vec<(u32, u32)> = (0..)
-        .flat_map(word_digits)
-        .take_while(|(word, shift)| 32 * word + shift < sort.bits.max(1))
-        .collect();
-    if first == First::Highest {
-        digits.rotate_right(1);
-    }
     let spare = if digits.len() > 1 { backend.columns(&types, capacity)? } else { Vec::new() };
 
     let mut passes: Vec<Pass> = Vec::new();
-    for (k, &(word, shift)) in digits.iter().enumerate() {
+    for (k, &Digit { word, shift, bits }) in digits.iter().enumerate() {
         // The word and the shift are parameters, so that all the passes share their kernels.
         let digit = Builder::build(|b| {
             let element = b.args(&types);
@@ -50,7 +52,7 @@ pub(super) fn passes(
             });
             let shift = b.number(shift);
             let shifted = b.apply(Builtin::Shr, &[chosen, shift]);
-            vec![b.apply_const(Builtin::And, shifted, (1 << digit_bits) - 1)]
+            vec![b.apply_const(Builtin::And, shifted, (1 << bits) - 1)]
         });
         let input = passes.last().map_or_else(|| sort.input.clone(), |last| loader(&last.output));
         let output = if (digits.len() - k) % 2 == 1 { &sort.output } else { &spare };

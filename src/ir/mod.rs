@@ -73,7 +73,8 @@ pub(crate) enum Op {
     /// `[index]` of a column.
     Load(usize),
     /// `[index, start, end]`: how many of a `u32` column's values from `start` up to `end` a stable
-    /// sort puts before the one at `index`. It takes time in proportion to that stretch.
+    /// sort puts before the one at `index`. It takes time in proportion to that stretch, which should be
+    /// that of the next item, or next to it.
     Rank(usize),
     /// `[value, start, end]`: the first index from `start` up to `end` where a `u32` column's values,
     /// which ascend there, reach `value`, or else `end`.

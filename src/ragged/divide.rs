@@ -162,10 +162,7 @@ impl Rows {
 
     /// The first of each run of equal `keys`, of which there are at most `most`, and a row for each.
     pub fn of_runs(keys: &Flat, most: u64, at: SourceLine) -> Result<(Flat, Self)> {
-        let [firsts, _, ends] = keys.runs(at)?;
-        let capacity = most.min(firsts.extent.capacity.into()) as u32;
-        let extent = Extent { capacity, ..firsts.extent.clone() };
-        let ends = Flat { extent: extent.clone(), ..ends };
-        Ok((Flat { extent, ..firsts }, Self::from_ends(&ends, keys.extent.clone(), u32::MAX, at)?))
+        let [firsts, _, ends] = keys.runs(at)?.map(|runs| runs.at_most(most));
+        Ok((firsts, Self::from_ends(&ends, keys.extent.clone(), u32::MAX, at)?))
     }
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::axis::Axis;
 use super::entries::{Entries, volume};
+use super::find::Span;
 use super::format::inverse;
 use super::infer::Target;
 use super::tensor::Tensor;
@@ -17,7 +18,7 @@ use crate::array::{Flat, Word, store, zeros};
 use crate::backend::{Allocate, Closure, Extent};
 use crate::error::SourceLine;
 use crate::ragged::Rows;
-use crate::trace::function;
+use crate::trace::{Handles, function};
 use crate::{Element, IntoExpr, Maybe, Operator, Result, Traced, Type, lit};
 
 /// Where each entry of `own` is in `other`, or would be, and then 1 if it is not there, or else 0.
@@ -74,24 +75,28 @@ impl Tensor {
         let listed = &order[usize::from(grouped.is_some())..];
         let types = [vec![Type::U32; listed.len()], function.function.result_types()].concat();
         let columns = self.values.device.backend().columns(&types, extent.capacity)?;
-        let put = |place: Word, coordinates: &[Word], options: [&[_]; 2]| {
-            let own: Vec<_> = listed.iter().flat_map(|&k| coordinates[k].handles()).collect();
-            store(&columns, place, [own, function.call_on(&options)].concat());
+        let put = |place: Word, coordinates: Handles, options: [&[_]; 2]| {
+            store(&columns, place, [coordinates.rest(), function.call_on(&options)].concat());
         };
         let some = |values: &Flat, entry| [lit(true).handles(), values.get(entry).rest()].concat();
 
-        let keys = lefts.keys(&lefts.dimensions(), at)?;
+        // For each entry on the left, those on the right that come just before it, or match it.
+        let slots = left.values.len_plus(&Extent::exactly(1), at)?;
+        let arrivals = Axis::Listed(places_in_left.clone()).rows(&slots, at)?;
+        let keys = lefts.keys(listed, at)?;
         keys.for_each_index(at, |entry| {
-            let (coordinates, own) = (keys.words(entry), some(&left.values, entry));
-            let span = finders[1].find(&coordinates);
-            put(entry + new.start(span.start), &coordinates, [&own, &span.maybe(&right.values)]);
+            let (start, end) = (arrivals.start(entry), arrivals.end(entry));
+            let new_before = new.start(end);
+            let matches = (end - start) - (new_before - new.start(start));
+            let other = Span { start: end - matches, end }.maybe(&right.values);
+            put(entry + new_before, keys.get(entry), [&some(&left.values, entry), &other]);
         })?;
-        let keys = rights.keys(&rights.dimensions(), at)?;
+        let keys = rights.keys(listed, at)?;
         keys.for_each_index(at, |entry| {
             is_new.word(entry).eq(lit(1)).when(|| {
                 let none = [lit(false).handles(), zeros(&left.values.types())].concat();
                 let place = places_in_left.word(entry) + new.start(entry);
-                put(place, &keys.words(entry), [&none, &some(&right.values, entry)]);
+                put(place, keys.get(entry), [&none, &some(&right.values, entry)]);
             });
         })?;
 

@@ -128,13 +128,20 @@ impl Entries {
     /// Each run of entries with the same coordinates, as an entry with no value and as a row.
     /// They must be sorted by every dimension.
     pub fn distinct(&self, at: SourceLine) -> Result<(Self, Rows)> {
-        let keys = match self.shape.is_empty() {
-            true => Axis::Zero(self.values.clone()).listed(at)?,
-            false => self.keys(&self.dimensions(), at)?,
-        };
-        let (firsts, rows) = Rows::of_runs(&keys, volume(self.shape.iter().copied()), at)?;
-        let [firsts, _] = firsts.unzip(self.shape.len());
-        Ok((Self { is_unique: true, ..self.with_items(&firsts) }, rows))
+        let (firsts, rows) = Rows::of_runs(&self.all_keys(at)?, self.volume(), at)?;
+        Ok((Self { is_unique: true, ..self.with_items(&firsts.unzip(self.shape.len())[0]) }, rows))
+    }
+
+    /// The coordinates on every dimension, or a zero if there are none.
+    fn all_keys(&self, at: SourceLine) -> Result<Flat> {
+        match self.shape.is_empty() {
+            true => Axis::Zero(self.values.clone()).listed(at),
+            false => self.keys(&self.dimensions(), at),
+        }
+    }
+
+    pub fn volume(&self) -> u64 {
+        volume(self.shape.iter().copied())
     }
 
     /// The entries in `order`, which has every dimension, with duplicates combined in their order.
@@ -143,8 +150,9 @@ impl Entries {
         if sorted.is_unique {
             return Ok(sorted);
         }
-        let (distinct, duplicates) = sorted.distinct(at)?;
-        Ok(Self { values: duplicates.reduce(&sorted.values, monoid, None, at)?, ..distinct })
+        let [keys, totals] = sorted.all_keys(at)?.reduce_by_key(&sorted.values, monoid, at)?;
+        let items = keys.unzip(sorted.shape.len())[0].zip(&totals, at)?.at_most(sorted.volume());
+        Ok(Self { is_unique: true, ..sorted.with_items(&items) })
     }
 
     /// The same, with duplicates added up.

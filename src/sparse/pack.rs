@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::axis::Axis;
-use super::entries::{Entries, volume};
+use super::entries::Entries;
 use super::indices::narrowed;
 use super::infer::Target;
 use super::pattern::{Pattern, Positions, Tier};
@@ -61,7 +61,7 @@ impl Entries {
     pub fn packing(&self, target: &Target, at: SourceLine) -> Result<Packing> {
         let sparse = target.format().levels().iter().filter(|level| !level.is_dense());
         let largest = sparse.map(|level| self.shape[level.dimension]).max().unwrap_or(0);
-        let most = volume(self.shape.iter().copied()).min(self.values.extent.capacity.into());
+        let most = self.volume().min(self.values.extent.capacity.into());
         let format = target.fitted(most as u32, largest.saturating_sub(1) as u32);
 
         let (device, mut tiers) = (&self.values.device, Vec::new());

@@ -78,12 +78,12 @@ impl Tensor {
         let format =
             if is_uniform { first.format.clone() } else { Format::of_union(&formats, None) };
         let order = first.format.order();
-        let is_sorted = order[0] == dimension && formats.iter().all(|own| own.order() == order);
-        let entries = Entries {
-            order: if is_sorted { order } else { Vec::new() },
-            is_unique: true,
-            ..Entries::from_items(&shape, &items)
-        };
+        let mut entries = Entries { is_unique: true, ..Entries::from_items(&shape, &items) };
+        if formats.iter().all(|own| own.order() == order) {
+            // Entries that agree on the dimensions before this one are in order already.
+            let before = order.split(|&own| own == dimension).next().unwrap_or_default();
+            entries = Entries { order: order.clone(), ..entries.sorted(before, at)? };
+        }
         entries.pack(&Target::Inferred(format), at)
     }
 }

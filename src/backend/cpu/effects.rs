@@ -26,13 +26,9 @@ impl Machine<'_> {
             // SAFETY: these are the places that the block stores to, and no other item uses them.
             return unsafe { cells.write::<S>(&(first..first + kept), &spare[..4 * kept]) };
         }
-        let stores = indices.iter().zip(cast_slice(values));
-        match mask {
-            None => cells.scatter::<S>(stores.map(|(&i, &value)| (i as usize, value, true))),
-            Some(mask) => {
-                cells.scatter::<S>(stores.zip(mask).map(|((&i, &v), &on)| (i as usize, v, on != 0)))
-            }
-        }
+        let Some(mask) = mask else { return cells.scatter_all::<S>(indices, cast_slice(values)) };
+        let stores = indices.iter().zip(cast_slice(values)).zip(mask);
+        cells.scatter::<S>(stores.map(|((&index, &value), &on)| (index as usize, value, on != 0)));
     }
 
     pub(super) fn check(&self, holds: Value, mask: Option<&[u32]>, details: [Value; 4]) {

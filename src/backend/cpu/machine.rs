@@ -252,8 +252,7 @@ impl Machine<'_> {
                 if step.is_stream {
                     by_storage!(ty, S => cells.read::<S>(items, out));
                 } else {
-                    let indices = self.words_of(index).iter().map(|&i| i as usize);
-                    by_storage!(ty, S => cells.gather::<S>(indices, out));
+                    by_storage!(ty, S => cells.gather_all::<S>(self.words_of(index), out));
                 }
             }
             (Op::Rank(c) | Op::Search(c), &[own, start, end], _) => {

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::loops::{narrow, widen};
+use super::loops::{narrow, vectorised, widen};
 use crate::backend::{Buffer, Column, buffer};
 use crate::ir::{Lane, Stored};
 use crate::{Error, Result};
@@ -161,14 +161,20 @@ impl<'a> Cells<'a> {
     /// Reads a run of 32-bit values from each of `starts`. Nothing else may be writing them.
     pub fn read_runs<const N: usize>(self, starts: &[u32], out: &mut [u32]) {
         assert_eq!(self.size, 4);
-        for (&start, out) in starts.iter().zip(out.as_chunks_mut::<N>().0) {
-            let run = start as usize..start as usize + N;
-            match self.stretch(&run) {
-                // SAFETY: the stretch is inside the buffer, aligned and initialised.
-                Some(stretch) => *out = unsafe { stretch.cast::<[u32; N]>().read() },
-                None => self.gather::<u32>(run, cast_slice_mut(out)),
-            }
-        }
+        let runs = starts.iter().zip(out.as_chunks_mut::<N>().0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (&start, out) in runs {
+                    let run = start as usize..start as usize + N;
+                    match self.stretch(&run) {
+                        // SAFETY: the stretch is inside the buffer, aligned and initialised.
+                        Some(stretch) => *out = unsafe { stretch.cast::<[u32; N]>().read() },
+                        None => self.gather::<u32>(run, cast_slice_mut(out)),
+                    }
+                }
+            },
+        );
     }
 
     /// Writes a run of 32-bit values at each of `starts`. [`finish_writes`] must follow.
@@ -191,6 +197,40 @@ impl<'a> Cells<'a> {
                 }
             }
         }
+    }
+
+    /// Stores each of `values` at its index, if that is inside the buffer.
+    pub fn scatter_all<S: Stored>(self, indices: &[u32], values: &[S::Lane]) {
+        assert_eq!(size_of::<S>(), self.size);
+        let stores = indices.iter().map(|&index| index as usize).zip(values.iter().copied());
+        if !self.has_all(&indices[..values.len()]) {
+            return self.scatter::<S>(stores.map(|(index, value)| (index, value, true)));
+        }
+        // SAFETY: each place is inside the buffer, and aligned.
+        stores.for_each(|(at, v)| unsafe {
+            shared::store(self.first.cast::<S>().add(at), S::narrow(v))
+        });
+    }
+
+    /// Reads the value at each of `indices`, as [`gather`](Self::gather) does.
+    pub fn gather_all<S: Stored>(self, indices: &[u32], out: &mut [u8]) {
+        assert_eq!(size_of::<S>(), self.size);
+        if !self.has_all(indices) {
+            return self.gather::<S>(indices.iter().map(|&index| index as usize), out);
+        }
+        for (out, &at) in cast_slice_mut(out).iter_mut().zip(indices) {
+            // SAFETY: the place is inside the buffer, and aligned.
+            *out = unsafe { shared::load(self.first.cast::<S>().add(at as usize)).widen() };
+        }
+    }
+
+    /// Whether it is contiguous and has all of `indices`. One test for a block is far less than one each.
+    fn has_all(self, indices: &[u32]) -> bool {
+        let greatest = vectorised(
+            #[inline(always)]
+            || indices.iter().fold(0, |greatest, &index| index.max(greatest)),
+        );
+        self.stride == 1 && (greatest as usize) < self.len
     }
 
     /// Stores each value that is wanted at its index, if that is inside the buffer.

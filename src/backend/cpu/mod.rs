@@ -18,6 +18,7 @@ mod program;
 mod segmented;
 mod sort;
 mod survey;
+mod wide;
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -40,7 +41,9 @@ use self::program::Program;
 use super::buffer::{self, Health, Owner};
 use super::pool::Pool;
 use super::profile::{Counters, Ledger, Profile, traffic};
-use super::{Allocate, Buffer, Closure, Column, Command, Decode, Extent, Kernel, Primitive};
+use super::{
+    Allocate, Buffer, Closure, Column, Command, Decode, Extent, Kernel, Monoid, Primitive,
+};
 use crate::Result;
 use crate::ir::Function;
 
@@ -119,6 +122,7 @@ impl Cpu {
             Primitive::Scan(extent, fold, total) => run.scan(run.len(extent), fold, total),
             Primitive::SegmentedReduce(segments, fold) => run.segmented_reduce(segments, fold),
             Primitive::SegmentedForEach(segments, body) => run.segmented_for_each(segments, body),
+            Primitive::WideReduce(groups, fold) => run.wide_reduce(run.len(groups), fold),
             Primitive::Sort(extent, sort) => run.sort(run.len(extent), sort),
         }?;
         if let Some(fault) = run.fault.into_inner().filter(|_| !self.is_stand_in) {
@@ -162,7 +166,11 @@ impl Run<'_> {
 
     /// Compiles `closure`, unless its structure has been seen.
     fn prepare<'a>(&'a self, closure: &'a Closure) -> Result<Routine<'a>> {
-        let closure = closure.without_calls().map_or(Cow::Borrowed(closure), Cow::Owned);
+        self.prepare_own(Cow::Borrowed(closure))
+    }
+
+    fn prepare_own<'a>(&'a self, closure: Cow<'a, Closure>) -> Result<Routine<'a>> {
+        let closure = closure.without_calls().map_or(closure, Cow::Owned);
         let programs = &mut *self.cpu.programs.lock();
         let program = match programs.get(&closure.function) {
             Some(program) => program,
@@ -183,6 +191,11 @@ impl Run<'_> {
             fault: &self.fault,
         })
     }
+}
+
+/// Whether there are native loops for `monoid`.
+pub(super) fn is_native(monoid: &Monoid) -> bool {
+    program::native(&monoid.combine.function).is_some()
 }
 
 pub(super) fn read<T>(parts: &[(&Column, &Extent)], decode: impl Decode<T>) -> T {

@@ -106,7 +106,7 @@ fn regions(steps: &[Step], inst: usize) -> impl Iterator<Item = Value> {
     std::iter::successors(steps[inst].mask, |region| steps[region.index()].mask)
 }
 
-fn native(function: &Function) -> Option<Vec<Box<dyn Native>>> {
+pub(super) fn native(function: &Function) -> Option<Vec<Box<dyn Native>>> {
     let components = function.as_builtins()?.into_iter().zip(function.result_types());
     let native = |(builtin, ty): (Builtin, Type)| {
         let is_word_sum = builtin == Builtin::Add && matches!(ty, Type::U32 | Type::I32);

@@ -61,6 +61,7 @@ impl<'a> Job<'a> {
             Primitive::Reduce(extent, fold) => self.reduce(extent, fold),
             Primitive::Scan(extent, fold, total) => self.scan_with_total(extent, fold, total),
             Primitive::SegmentedReduce(segments, fold) => self.segmented_reduce(segments, fold),
+            Primitive::WideReduce(..) => unreachable!("only an interpreter is given this"),
             Primitive::SegmentedForEach(segments, body) => self.segmented_for_each(segments, body),
             Primitive::Sort(extent, sort) => self.sort(extent, sort),
         }

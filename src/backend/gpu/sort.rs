@@ -32,9 +32,8 @@ impl Job<'_> {
         let monoid = Monoid::from_zero(Builtin::Add, Type::U32);
         let find_starts = Fold { input: loader(counts), monoid, output: storer(starts, 2) };
 
-        for pass in
-            radix::passes(self.gpu, sort, extent.capacity, plan.digit_bits, radix::First::Lowest)?
-        {
+        let digits = radix::digits(sort.bits.max(1), |_| plan.digit_bits);
+        for pass in radix::passes(self.gpu, sort, extent.capacity, &digits)? {
             let launch = |skeleton, input| {
                 let launch = Launch::new(skeleton, plan.shape, extent)
                     .constants([("DIGIT_BITS", plan.digit_bits), ("RADIX", 1 << plan.digit_bits)])
