@@ -47,13 +47,16 @@ pub(super) fn push<T>(matrix: &mut HostSparse<T>, [row, column]: [u32; 2], value
 
 /// Checks that a tensor is within the limits of a file, and that each entry has a place in it.
 pub(super) fn check<T>(tensor: &HostSparse<T>) -> Result<(), Problem> {
-    let HostSparse { shape, coordinates, values } = tensor;
+    check_places(&tensor.shape, &tensor.coordinates, tensor.values.len())
+}
+
+fn check_places(shape: &[usize], coordinates: &[Vec<u32>], entries: usize) -> Result<(), Problem> {
     check_count("rank", shape.len() as u64, MAX_RANK)?;
-    check_entry_count(values.len() as u64)?;
+    check_entry_count(entries as u64)?;
     Problem::check_length("lists of coordinates", shape.len(), coordinates.len())?;
     for (dimension, (list, &size)) in coordinates.iter().zip(shape).enumerate() {
         let size = check_count("size of a dimension", size as u64, MAX_COUNT)?;
-        Problem::check_length("coordinates in each list", values.len(), list.len())?;
+        Problem::check_length("coordinates in each list", entries, list.len())?;
         if let Some(entry) = list.iter().position(|&coordinate| coordinate >= size) {
             return Err(Problem::OutsideShape { entry, dimension, coordinate: list[entry], size });
         }

@@ -47,11 +47,13 @@ pub(super) fn read<T, E: Into<Flaw>>(
     })
 }
 
+type Fill<'a> = &'a mut dyn FnMut(&mut File) -> io::Result<()>;
+
 /// Has `fill` write a new file, which takes the place of `path` only once it is whole and on disk.
 ///
 /// In all else this acts as writing in place does: it follows links, keeps the permissions, and
 /// refuses a read-only file.
-pub(super) fn write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+pub(super) fn write(path: &Path, fill: Fill) -> Result<()> {
     let written = match File::options().write(true).open(path) {
         Ok(mut old) => old.metadata().and_then(|metadata| {
             if metadata.is_file() {
@@ -68,11 +70,7 @@ pub(super) fn write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>)
     written.map_err(|error| Problem::from(error).writing(path))
 }
 
-fn replace(
-    path: &Path,
-    permissions: Option<Permissions>,
-    fill: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
+fn replace(path: &Path, permissions: Option<Permissions>, fill: Fill) -> io::Result<()> {
     let target = follow_links(path);
     let folder = target.parent().unwrap_or(Path::new(""));
     // tempfile's own files are private to their owner, whatever the umask.
@@ -102,7 +100,7 @@ mod tests {
     use super::*;
 
     fn put(path: &Path, text: &str) -> Result<()> {
-        write(path, |file| file.write_all(text.as_bytes()))
+        write(path, &mut |file| file.write_all(text.as_bytes()))
     }
 
     #[test]
@@ -110,7 +108,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.mtx");
         put(&path, "good").unwrap();
-        let failed = write(&path, |file| {
+        let failed = write(&path, &mut |file| {
             file.write_all(b"ha")?;
             Err(io::ErrorKind::StorageFull.into())
         });

@@ -17,6 +17,7 @@ pub mod npy;
 pub mod npz;
 mod part;
 mod problem;
+mod tasks;
 mod text;
 mod value;
 

@@ -101,7 +101,7 @@ pub fn write_triplets<T: Value>(path: impl AsRef<Path>, tensor: &HostSparse<T>) 
         return Err(Problem::unexpected("real values for FROSTT", "complex ones").writing(path));
     }
     entries::check(tensor).map_err(|problem| problem.writing(path))?;
-    text::write(path, &shape_comment(tensor), tensor.values.len(), |index, line| {
+    text::write(path, &shape_comment(tensor), tensor.values.len(), &|index, line| {
         tensor.coordinates.iter().for_each(|list| line.index(list[index]));
         line.value(tensor.values[index]);
     })

@@ -30,17 +30,21 @@ pub(super) fn parse<T: Value>(reader: impl Read) -> Result<HostSparse<T>, Flaw> 
     let mut lines = Lines::new(reader, COMMENT_MARK)?;
     let grammar = EntryGrammar { dimensions: read_dimensions(&mut lines)?, value: PhantomData };
     let Body { mut coordinates, values, .. } = lines.read_body(&grammar)?;
-    let shape = match grammar.dimensions {
-        Dimensions::Sized(sizes) => sizes.into_iter().map(|size| size as usize).collect(),
-        Dimensions::Counted(_) => {
-            if !coordinates.par_iter().any(|list| list.contains(&0)) {
-                let count_from_zero = |list: &mut Vec<u32>| list.iter_mut().for_each(|i| *i -= 1);
-                coordinates.par_iter_mut().for_each(count_from_zero);
-            }
-            implied_shape(&coordinates)
-        }
-    };
+    let shape = grammar.dimensions.settle(&mut coordinates);
     Ok(HostSparse { shape, coordinates, values })
+}
+
+impl Dimensions {
+    /// Makes a whole file's coordinates count from 0, and gives its shape.
+    fn settle(self, coordinates: &mut [Vec<u32>]) -> Vec<usize> {
+        if let Self::Sized(sizes) = self {
+            return sizes.into_iter().map(|size| size as usize).collect();
+        }
+        if !coordinates.par_iter().any(|list| list.contains(&0)) {
+            coordinates.par_iter_mut().for_each(|list| list.iter_mut().for_each(|i| *i -= 1));
+        }
+        implied_shape(coordinates)
+    }
 }
 
 /// Reads up to the comment that gives the shape, or else up to the first entry.

@@ -29,15 +29,15 @@ pub(super) fn print<T: Value>(path: &Path, matrix: &HostSparse<T>, options: Opti
     let refuse = |problem: Problem| problem.writing(path);
     let header = header_of(matrix, options).map_err(refuse)?;
     if header.layout == Layout::Coordinate && header.symmetry == Symmetry::General {
-        return print_entries(path, header, matrix.values.len(), |index| entry(matrix, index));
+        return print_entries(path, header, matrix.values.len(), &|index| entry(matrix, index));
     }
     let listed = listed_entries(matrix, &header).map_err(refuse)?;
     match header.layout {
-        Layout::Coordinate => print_entries(path, header, listed.len(), |index| listed[index]),
+        Layout::Coordinate => print_entries(path, header, listed.len(), &|index| listed[index]),
         Layout::Array => {
             let values = with_zeros(listed, &header).map_err(refuse)?;
             let print = |index, line: &mut Line| line.value(values[index]);
-            text::write(path, &format!("{header}\n"), values.len(), print)
+            text::write(path, &format!("{header}\n"), values.len(), &print)
         }
     }
 }
@@ -46,9 +46,9 @@ fn print_entries<T: Value>(
     path: &Path,
     header: Header,
     listed: usize,
-    entry: impl Fn(usize) -> Entry<T> + Sync,
+    entry: &(dyn Fn(usize) -> Entry<T> + Sync),
 ) -> Result<()> {
-    text::write(path, &format!("{}\n", Header { listed, ..header }), listed, |index, line| {
+    text::write(path, &format!("{}\n", Header { listed, ..header }), listed, &|index, line| {
         let ([row, column], value) = entry(index);
         line.index(row);
         line.index(column);
@@ -82,46 +82,59 @@ fn listed_entries<T: Value>(
     matrix: &HostSparse<T>,
     header: &Header,
 ) -> Result<Vec<Entry<T>>, Problem> {
-    let is_pattern = header.field == Field::Pattern;
-    let mut sorted: Vec<_> = (0..matrix.values.len())
-        .map(|index| entry(matrix, index))
-        .map(|(position, value)| (position, if is_pattern { T::default() } else { value }))
-        .collect();
-    sorted.par_sort_by_key(|&([row, column], _)| [column, row]);
-    let mut merged: Vec<_> =
-        sorted.chunk_by(|a, b| a.0 == b.0).map(sum).collect::<Result<_, _>>()?;
-    if header.symmetry != Symmetry::General {
-        let check = |&entry: &Entry<T>| check_mirror(entry, &merged, header).err();
-        merged.par_iter().find_map_first(check).map_or(Ok(()), Err)?;
-        merged.retain(|&([row, column], _)| row >= header.symmetry.first_row(column));
+    let (mut positions, mut values) = (Vec::new(), Vec::new());
+    for group in sorted_by_column(&matrix.coordinates).chunk_by(|a, b| a.0 == b.0) {
+        let mut duplicates = group.iter().map(|&(_, index)| matrix.values[index as usize]);
+        positions.push(group[0].0);
+        values.push(match duplicates.next() {
+            Some(first) if header.field != Field::Pattern => duplicates.try_fold(first, add)?,
+            _ => T::default(),
+        });
     }
-    Ok(merged)
+    if header.symmetry != Symmetry::General {
+        for (index, mirror) in find_mirrors(&positions).into_iter().enumerate() {
+            let mirror = mirror.map(|mirror| values[mirror as usize]);
+            check_mirror((positions[index], values[index]), mirror, header)?;
+        }
+    }
+    let is_listed = |&([row, column], _): &Entry<T>| row >= header.symmetry.first_row(column);
+    Ok(positions.into_iter().zip(values).filter(is_listed).collect())
 }
 
-fn sum<T: Value>(duplicates: &[Entry<T>]) -> Result<Entry<T>, Problem> {
-    duplicates[1..].iter().try_fold(duplicates[0], |(position, total), (_, value)| {
-        let ([a, b], [c, d]) = (total.into_parts(), value.into_parts());
-        let (re, im) = a.plus(c).zip(b.plus(d)).ok_or_else(|| Problem::ValueOutOfRange {
-            found: format!("{total:?} + {value:?}"),
-            target: T::Part::TYPE,
-        })?;
-        Ok((position, T::from_parts(re, im)))
-    })
+/// Each entry's position and index.
+fn sorted_by_column(coordinates: &[Vec<u32>]) -> Vec<Entry<u32>> {
+    let positions = std::iter::zip(&coordinates[0], &coordinates[1]).map(|(&r, &c)| [r, c]);
+    let mut sorted: Vec<_> = positions.zip(0..).collect();
+    sorted.par_sort_unstable_by_key(|&([row, column], index)| [column, row, index]);
+    sorted
+}
+
+/// For each position, sorted by column, the index of the one across the diagonal.
+fn find_mirrors(positions: &[[u32; 2]]) -> Vec<Option<u32>> {
+    let find = |position| positions.binary_search_by_key(position, |&[row, column]| [column, row]);
+    positions.par_iter().map(|position| find(position).ok().map(|index| index as u32)).collect()
+}
+
+fn add<T: Value>(total: T, value: T) -> Result<T, Problem> {
+    let ([a, b], [c, d]) = (total.into_parts(), value.into_parts());
+    let (re, im) = a.plus(c).zip(b.plus(d)).ok_or_else(|| Problem::ValueOutOfRange {
+        found: format!("{total:?} + {value:?}"),
+        target: T::Part::TYPE,
+    })?;
+    Ok(T::from_parts(re, im))
 }
 
 /// Checks that what lies across the diagonal from an entry is what the symmetry implies.
 fn check_mirror<T: Value>(
     ([row, column], value): Entry<T>,
-    merged: &[Entry<T>],
+    mirror: Option<T>,
     &Header { symmetry, field, .. }: &Header,
 ) -> Result<(), Problem> {
     if row == column {
         return symmetry.check_diagonal(row, value);
     }
-    let found = match merged.binary_search_by_key(&[row, column], |&([r, c], _)| [c, r]) {
-        Ok(index) => Some(merged[index].1),
-        Err(_) => (field != Field::Pattern).then(T::default),
-    };
+    // A missing entry is a zero, unless the positions are all that there is.
+    let found = mirror.or((field != Field::Pattern).then(T::default));
     match found.zip(symmetry.mirror(value)) {
         Some((found, expected)) if is_same(found, expected) => Ok(()),
         _ => Err(Problem::LacksSymmetry { symmetry, row, column }),

@@ -27,7 +27,7 @@ pub(in crate::io) struct Dictionary {
 
 impl Dictionary {
     /// Reads up to the first item.
-    pub(in crate::io) fn read(reader: &mut impl Read) -> Result<Self, Problem> {
+    pub(in crate::io) fn read(reader: &mut dyn Read) -> Result<Self, Problem> {
         let magic = take(reader, MAGIC.len())?;
         if magic != MAGIC {
             let found = format!("one that starts with `{}`", excerpt(&magic));
@@ -81,7 +81,7 @@ impl Dictionary {
 
 /// Writes the start of a file whose items follow in row-major order.
 pub(in crate::io) fn write_dictionary(
-    writer: &mut impl Write,
+    writer: &mut dyn Write,
     descr: &str,
     shape: &[usize],
 ) -> io::Result<()> {
@@ -100,7 +100,7 @@ fn parse_tuple(text: &str) -> Option<Vec<usize>> {
     sizes.map(|size| size.strip_suffix('L').unwrap_or(size).parse().ok()).collect()
 }
 
-fn take(reader: &mut impl Read, length: usize) -> Result<Vec<u8>, Problem> {
+fn take(reader: &mut dyn Read, length: usize) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
     if reader.take(length as u64).read_to_end(&mut bytes)? < length {
         return Err(Problem::unexpected("a .npy header", "the end of the file"));

@@ -3,11 +3,11 @@
 use std::io::{self, Read, Write};
 
 use half::f16;
-use ndarray::{ArrayD, IxDyn, ShapeBuilder};
+use ndarray::{ArrayView, IxDyn, ShapeBuilder};
 
 use super::header::{Dictionary, write_dictionary};
 use crate::io::entries::{check_entry_count, reserve};
-use crate::io::part::Part;
+use crate::io::part::{Part, Wide};
 use crate::io::problem::{Problem, excerpt};
 use crate::io::value::stored_parts;
 use crate::io::{Value, ValueType};
@@ -47,18 +47,22 @@ impl Dictionary {
     }
 }
 
-/// Reads a whole file. The array is in row-major order, whatever the file's.
-pub(in crate::io) fn read_array<T: Value>(mut reader: impl Read) -> Result<ArrayD<T>, Problem> {
-    let dictionary = Dictionary::read(&mut reader)?;
-    let values = read_items(reader, &dictionary)?;
-    let shape = IxDyn(&dictionary.shape).set_f(dictionary.fortran_order);
-    let array = ArrayD::from_shape_vec(shape, values).map_err(|_| {
-        Problem::unexpected("a shape that memory can hold", format!("{:?}", dictionary.shape))
-    })?;
-    Ok(if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() })
+/// Reads a whole file: its shape, and its items in row-major order.
+pub(in crate::io) fn read_array<T: Value>(
+    reader: &mut dyn Read,
+) -> Result<(Vec<usize>, Vec<T>), Problem> {
+    let dictionary = Dictionary::read(reader)?;
+    let mut items = read_items(reader, &dictionary)?;
+    let Dictionary { shape, fortran_order, .. } = dictionary;
+    let view = ArrayView::from_shape(IxDyn(&shape).set_f(fortran_order), &items)
+        .map_err(|_| Problem::unexpected("a shape that memory can hold", format!("{shape:?}")))?;
+    if !view.is_standard_layout() {
+        items = view.iter().copied().collect();
+    }
+    Ok((shape, items))
 }
 
-fn read_items<T: Value>(mut reader: impl Read, of: &Dictionary) -> Result<Vec<T>, Problem> {
+fn read_items<T: Value>(reader: &mut dyn Read, of: &Dictionary) -> Result<Vec<T>, Problem> {
     let stored = of.value_type()?;
     stored.check_reads_as::<T>()?;
     let count = of.shape.iter().fold(1u64, |count, &size| count.saturating_mul(size as u64));
@@ -66,14 +70,23 @@ fn read_items<T: Value>(mut reader: impl Read, of: &Dictionary) -> Result<Vec<T>
 
     let part_size = stored.part().size();
     let item_size = part_size << u32::from(stored.is_complex());
-    let mut data = reader.by_ref().take(count * item_size as u64);
+    let mut data = reader.take(count * item_size as u64);
     let (mut values, mut chunk) = (Vec::new(), Vec::with_capacity(CHUNK));
     while data.by_ref().take(CHUNK as u64).read_to_end(&mut chunk)? > 0 {
         if of.descr.starts_with(ORDERS[1]) {
             chunk.chunks_exact_mut(part_size).for_each(<[u8]>::reverse);
         }
         reserve(&mut values, chunk.len() / item_size)?;
-        decoder(stored.part())(&chunk, stored.is_complex(), &mut values)?;
+        // A file of the type asked for is worth a loop of its own, with no indirect call.
+        if stored.part() == T::Part::TYPE {
+            decode(
+                chunk.chunks_exact(size_of::<T::Part>()).map(load::<T::Part>),
+                stored,
+                &mut values,
+            )?;
+        } else {
+            decode(chunk.chunks_exact(part_size).map(loader(stored.part())), stored, &mut values)?;
+        }
         chunk.clear();
     }
     if values.len() < declared as usize {
@@ -86,56 +99,62 @@ fn read_items<T: Value>(mut reader: impl Read, of: &Dictionary) -> Result<Vec<T>
     Ok(values)
 }
 
-type Decoder<T> = fn(&[u8], bool, &mut Vec<T>) -> Result<(), Problem>;
-
-fn decoder<T: Value>(part: Type) -> Decoder<T> {
+fn loader(part: Type) -> fn(&[u8]) -> Wide {
     match part {
-        Type::Bool => decode::<bool, T>,
-        Type::U8 => decode::<u8, T>,
-        Type::U16 => decode::<u16, T>,
-        Type::U32 => decode::<u32, T>,
-        Type::U64 => decode::<u64, T>,
-        Type::I8 => decode::<i8, T>,
-        Type::I16 => decode::<i16, T>,
-        Type::I32 => decode::<i32, T>,
-        Type::I64 => decode::<i64, T>,
-        Type::F16 => decode::<f16, T>,
-        Type::F32 => decode::<f32, T>,
-        Type::F64 => decode::<f64, T>,
+        Type::Bool => load::<bool>,
+        Type::U8 => load::<u8>,
+        Type::U16 => load::<u16>,
+        Type::U32 => load::<u32>,
+        Type::U64 => load::<u64>,
+        Type::I8 => load::<i8>,
+        Type::I16 => load::<i16>,
+        Type::I32 => load::<i32>,
+        Type::I64 => load::<i64>,
+        Type::F16 => load::<f16>,
+        Type::F32 => load::<f32>,
+        Type::F64 => load::<f64>,
     }
 }
 
-/// Appends the items in `bytes`, which are each an `S`, or two if they are complex.
-fn decode<S: Part, T: Value>(
-    bytes: &[u8],
-    is_complex: bool,
+#[inline(always)]
+fn load<S: Part>(bytes: &[u8]) -> Wide {
+    S::from_stored(bytemuck::pod_read_unaligned(bytes)).widen()
+}
+
+/// Appends an item for each of `parts`, or for each two if the file is complex.
+fn decode<T: Value>(
+    mut parts: impl Iterator<Item = Wide>,
+    stored: ValueType,
     values: &mut Vec<T>,
 ) -> Result<(), Problem> {
-    let mut parts = bytes.chunks_exact(S::TYPE.size()).map(|bytes| {
-        let stored = S::from_stored(bytemuck::pod_read_unaligned(bytes));
-        T::Part::narrow(stored.widen()).ok_or(stored)
-    });
-    let out_of_range =
-        |stored| Problem::ValueOutOfRange { found: format!("{stored:?}"), target: T::Part::TYPE };
+    let narrow = |wide| {
+        T::Part::narrow(wide).ok_or_else(|| Problem::ValueOutOfRange {
+            found: match wide {
+                Wide::Integer(integer) => integer.to_string(),
+                Wide::Real(real) => format!("{real:e}"),
+            },
+            target: T::Part::TYPE,
+        })
+    };
     while let Some(re) = parts.next() {
-        let im = if is_complex { parts.next() } else { Some(Ok(T::Part::default())) };
+        let im = if stored.is_complex() { parts.next() } else { Some(Wide::Integer(0)) };
         let Some(im) = im else { break };
-        values.push(T::from_parts(re.map_err(out_of_range)?, im.map_err(out_of_range)?));
+        values.push(T::from_parts(narrow(re)?, narrow(im)?));
     }
     Ok(())
 }
 
 /// Writes a whole file, given its items in row-major order.
 pub(in crate::io) fn write_array<T: Value>(
-    mut writer: impl Write,
+    writer: &mut dyn Write,
     shape: &[usize],
-    items: impl IntoIterator<Item = T>,
+    items: &[T],
 ) -> io::Result<()> {
     let code = CODES.iter().find(|known| known.1 == T::VALUE_TYPE).map_or("", |known| known.0);
     let order = if size_of::<T>() == 1 { '|' } else { ORDERS[0] };
-    write_dictionary(&mut writer, &format!("{order}{code}"), shape)?;
+    write_dictionary(writer, &format!("{order}{code}"), shape)?;
     let mut writer = io::BufWriter::with_capacity(CHUNK, writer);
-    for part in items.into_iter().flat_map(stored_parts) {
+    for part in items.iter().copied().flat_map(stored_parts) {
         writer.write_all(bytemuck::bytes_of(&part.to_stored()))?;
     }
     writer.into_inner().map_err(io::IntoInnerError::into_error)?;

@@ -8,6 +8,7 @@ pub(super) mod items;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::panic::Location;
 use std::path::Path;
 
@@ -41,8 +42,8 @@ pub struct Header {
 ///
 /// Those of [`read_ndarray`] and [`Device::array`].
 pub fn read<T: Value>(device: &Device, path: impl AsRef<Path>) -> Result<(Vec<usize>, Array<T>)> {
-    let array = read_ndarray(path)?;
-    Ok((array.shape().into(), Array::from_ndarray(device, &array)?))
+    let (shape, items) = file::read(path.as_ref(), |mut file| items::read_array(&mut file))?;
+    Ok((shape, device.array(&items)?))
 }
 
 /// Reads an array on the host, into row-major order.
@@ -52,7 +53,8 @@ pub fn read<T: Value>(device: &Device, path: impl AsRef<Path>) -> Result<(Vec<us
 /// [`Open`](Error::Open), or [`Read`](Error::Read) if the file is malformed or holds a value that
 /// [does not fit](Value) a `T`.
 pub fn read_ndarray<T: Value>(path: impl AsRef<Path>) -> Result<ArrayD<T>> {
-    file::read(path.as_ref(), items::read_array)
+    let (shape, items) = file::read(path.as_ref(), |mut file| items::read_array(&mut file))?;
+    Ok(ArrayD::from_shape_vec(shape, items).expect("`read_array` has made a view of this shape"))
 }
 
 /// Reads only the header, so that a type can be chosen for the values.
@@ -78,7 +80,7 @@ pub fn write<T: Value>(path: impl AsRef<Path>, shape: &[usize], items: &Array<T>
     let items = items.read().wait()?;
     let expected = shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
     Error::check_length(expected, items.len(), Location::caller())?;
-    write_items(path.as_ref(), shape, items)
+    write_items(path.as_ref(), shape, &items)
 }
 
 /// Writes an array of any layout from the host, in row-major order.
@@ -90,14 +92,11 @@ pub fn write_ndarray<T: Value, D: Dimension>(
     path: impl AsRef<Path>,
     array: &ArrayRef<T, D>,
 ) -> Result<()> {
-    write_items(path.as_ref(), array.shape(), array.iter().copied())
+    let items = array.as_slice().map_or_else(|| array.iter().copied().collect(), Cow::Borrowed);
+    write_items(path.as_ref(), array.shape(), &items)
 }
 
-fn write_items<T: Value>(
-    path: &Path,
-    shape: &[usize],
-    items: impl IntoIterator<Item = T>,
-) -> Result<()> {
+fn write_items<T: Value>(path: &Path, shape: &[usize], items: &[T]) -> Result<()> {
     check_count("rank", shape.len() as u64, MAX_RANK).map_err(|problem| problem.writing(path))?;
-    file::write(path, |file| items::write_array(file, shape, items))
+    file::write(path, &mut |file| items::write_array(file, shape, items))
 }

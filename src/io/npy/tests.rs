@@ -2,7 +2,6 @@ use half::f16;
 use ndarray::{arr0, array};
 use num_complex::Complex;
 
-use super::items::read_array;
 use super::*;
 
 fn with_dictionary(dictionary: &str, data: &[u8]) -> Vec<u8> {
@@ -17,6 +16,10 @@ fn npy(descr: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     )
 }
 
+fn read_array<T: Value>(mut bytes: &[u8]) -> Result<(Vec<usize>, Vec<T>), Problem> {
+    items::read_array(&mut bytes)
+}
+
 #[track_caller]
 fn assert_refused<T: Value>(bytes: &[u8], cause: &str) {
     let message = read_array::<T>(bytes).unwrap_err().to_string();
@@ -27,10 +30,9 @@ fn assert_refused<T: Value>(bytes: &[u8], cause: &str) {
 fn either_order_of_items_and_of_bytes() {
     let dictionary = r#"{"shape":(2L,3L),"fortran_order":True,"descr":">i2"}"#;
     let bytes = with_dictionary(dictionary, &[0, 1, 0, 2, 0, 3, 0, 4, 1, 0, 255, 255]);
-    let read = read_array::<i16>(&bytes[..]).unwrap();
-    assert_eq!((read.shape(), read.as_slice()), (&[2, 3][..], Some(&[1, 3, 256, 2, 4, -1][..])));
+    assert_eq!(read_array(&bytes), Ok((vec![2, 3], vec![1i16, 3, 256, 2, 4, -1])));
     let complex = npy(">c8", "()", &[1f32.to_be_bytes(), 2f32.to_be_bytes()].concat());
-    assert_eq!(read_array(&complex[..]), Ok(arr0(Complex::new(1f64, 2.)).into_dyn()));
+    assert_eq!(read_array(&complex), Ok((vec![], vec![Complex::new(1f64, 2.)])));
 }
 
 #[test]
@@ -53,7 +55,7 @@ fn what_is_written_reads_back() {
 #[test]
 fn values_convert_as_in_text() {
     let integer = npy("<i2", "(1,)", &(-300i16).to_le_bytes());
-    assert_eq!(read_array(&integer[..]), Ok(array![-300f32].into_dyn()));
+    assert_eq!(read_array(&integer), Ok((vec![1], vec![-300f32])));
     assert_refused::<u64>(&integer, "-300 does not fit in u64");
     let real = npy("<f8", "(1,)", &1e39f64.to_le_bytes());
     assert_refused::<f32>(&real, "1e39 does not fit in f32");
@@ -85,6 +87,6 @@ fn bad_files_are_explained() {
 #[test]
 fn every_cut_is_refused() {
     let bytes = npy("<c8", "(2,)", &[0; 16]);
-    assert!(read_array::<Complex<f32>>(&bytes[..]).is_ok());
+    assert!(read_array::<Complex<f32>>(&bytes).is_ok());
     assert!((0..bytes.len()).all(|length| read_array::<Complex<f32>>(&bytes[..length]).is_err()));
 }

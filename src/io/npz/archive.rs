@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
-use ndarray::{Array, Dimension, Ix1};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -29,30 +28,29 @@ impl<R: Read + Seek> Reader<R> {
     }
 
     pub(super) fn dictionary(&mut self, name: &'static str) -> Result<Dictionary, Problem> {
-        self.read(name, |mut reader| Dictionary::read(&mut reader))
+        self.read(name, Dictionary::read)
     }
 
-    /// An array of the rank that `D` has.
-    pub(super) fn array<T: Value, D: Dimension>(
+    /// The shape and the row-major items of an array that must have this rank.
+    pub(super) fn array<T: Value>(
         &mut self,
         name: &'static str,
-    ) -> Result<Array<T, D>, Problem> {
-        self.read(name, |reader| {
-            let array = read_array(reader)?;
-            let (expected, found) = (D::NDIM.unwrap_or_default(), array.ndim());
-            let wrong_rank = |_| Problem::unexpected(format!("a rank of {expected}"), found);
-            array.into_dimensionality().map_err(wrong_rank)
+        rank: usize,
+    ) -> Result<(Vec<usize>, Vec<T>), Problem> {
+        self.read(name, |reader| match read_array(reader)? {
+            (shape, items) if shape.len() == rank => Ok((shape, items)),
+            (shape, _) => Err(Problem::unexpected(format!("a rank of {rank}"), shape.len())),
         })
     }
 
     pub(super) fn list<T: Value>(&mut self, name: &'static str) -> Result<Vec<T>, Problem> {
-        Ok(self.array::<T, Ix1>(name)?.into_raw_vec_and_offset().0)
+        Ok(self.array(name, 1)?.1)
     }
 
     /// The start of an ASCII string, which NumPy stores in one byte or four for each letter.
     pub(super) fn word(&mut self, name: &'static str) -> Result<Vec<u8>, Problem> {
-        self.read(name, |mut reader| {
-            Dictionary::read(&mut reader)?;
+        self.read(name, |reader| {
+            Dictionary::read(reader)?;
             let mut bytes = Vec::new();
             reader.take(64).read_to_end(&mut bytes)?;
             bytes.retain(|&byte| byte != 0);
@@ -89,7 +87,7 @@ impl<'a> Writer<'a> {
         &mut self,
         name: &str,
         shape: &[usize],
-        items: impl IntoIterator<Item = T>,
+        items: &[T],
     ) -> io::Result<()> {
         self.start(name)?;
         write_array(&mut self.0, shape, items)

@@ -2,14 +2,13 @@
 
 use std::io::{self, Read, Seek};
 
-use ndarray::{Array, Axis, Dimension, Ix1, Ix2, Ix3};
-
 use super::archive::Reader;
 use crate::HostSparse;
 use crate::io::Value;
 use crate::io::entries::{self, MAX_COUNT, MAX_RANK, check_count};
 use crate::io::npy::Header;
 use crate::io::problem::{Problem, excerpt};
+use crate::io::tasks::{self, task};
 
 type InMemory<'a> = Reader<io::Cursor<&'a [u8]>>;
 
@@ -25,19 +24,19 @@ pub(super) fn parse<T: Value>(bytes: &[u8]) -> Result<HostSparse<T>, Problem> {
     let tensor = match (&format[..], &shape[..]) {
         (b"coo", _) => read_coo(archive, shape)?,
         (b"csr", &[length]) => {
-            let mut row = read_compressed::<T, Ix1>(archive, [1, length])?;
+            let mut row = read_compressed(archive, 1, [1, length])?;
             row.shape.remove(0);
             row.coordinates.remove(0);
             row
         }
-        (b"csr", &[rows, columns]) => read_compressed::<T, Ix1>(archive, [rows, columns])?,
+        (b"csr", &[rows, columns]) => read_compressed(archive, 1, [rows, columns])?,
         (b"csc", &[rows, columns]) => {
-            let mut transpose = read_compressed::<T, Ix1>(archive, [columns, rows])?;
+            let mut transpose = read_compressed(archive, 1, [columns, rows])?;
             transpose.shape.reverse();
             transpose.coordinates.reverse();
             transpose
         }
-        (b"bsr", &[rows, columns]) => read_compressed::<T, Ix3>(archive, [rows, columns])?,
+        (b"bsr", &[rows, columns]) => read_compressed(archive, 3, [rows, columns])?,
         (b"dia", &[rows, columns]) => read_diagonals(archive, [rows, columns])?,
         _ => {
             let found = format!("`{}` of rank {}", excerpt(&format), shape.len());
@@ -58,47 +57,60 @@ fn read_shape(archive: &mut Reader<impl Read + Seek>) -> Result<Vec<usize>, Prob
     sizes.into_iter().map(check).collect()
 }
 
-/// Reads the values on one thread, and whatever `read_indices` does on another.
-fn with_data<T: Value, D: Dimension, I: Send>(
+/// The array `data`, in row-major order.
+struct Data<T> {
+    shape: Vec<usize>,
+    values: Vec<T>,
+}
+
+/// Reads the data, of this `rank`, on one thread, and has `read_indices` run on another.
+fn with_data<T: Value, I>(
     archive: &mut InMemory,
-    read_indices: impl FnOnce(&mut InMemory) -> Result<I, Problem> + Send,
-) -> Result<(Array<T, D>, I), Problem> {
+    rank: usize,
+    read_indices: impl Fn(&mut InMemory) -> Result<I, Problem>,
+) -> Result<(Data<T>, I), Problem> {
     let mut twin = archive.clone();
-    let (data, indices) = rayon::join(|| archive.array("data"), || read_indices(&mut twin));
-    Ok((data?, indices?))
+    let (mut data, mut indices) = (Err(Problem::Empty), Err(Problem::Empty));
+    let read_data = task(|| data = twin.array("data", rank));
+    tasks::run_beside(vec![read_data], &mut || indices = read_indices(archive));
+    let (shape, values) = data?;
+    Ok((Data { shape, values }, indices?))
 }
 
 fn read_coo<T: Value>(archive: &mut InMemory, shape: Vec<usize>) -> Result<HostSparse<T>, Problem> {
-    let (data, coordinates) = with_data::<T, Ix1, _>(archive, |archive| {
-        if !archive.has("coords") {
-            return Ok(vec![archive.list("row")?, archive.list("col")?]);
-        }
-        let lists = archive.array::<u32, Ix2>("coords")?;
-        Problem::check_length("lists in `coords`", shape.len(), lists.nrows())?;
-        Ok(lists.outer_iter().map(|list| list.to_vec()).collect())
-    })?;
-    Ok(HostSparse { shape, coordinates, values: data.into_raw_vec_and_offset().0 })
+    let (data, coordinates) = with_data(archive, 1, |archive| read_coords(archive, shape.len()))?;
+    Ok(HostSparse { shape, coordinates, values: data.values })
+}
+
+fn read_coords(archive: &mut InMemory, rank: usize) -> Result<Vec<Vec<u32>>, Problem> {
+    if !archive.has("coords") {
+        return Ok(vec![archive.list("row")?, archive.list("col")?]);
+    }
+    let (shape, all) = archive.array("coords", 2)?;
+    Problem::check_length("lists in `coords`", rank, shape[0])?;
+    Ok((0..rank).map(|dimension| all[dimension * shape[1]..][..shape[1]].to_vec()).collect())
 }
 
 /// Reads compressed rows of blocks. With data of rank 1, each block is a single value.
-fn read_compressed<T: Value, D: Dimension>(
+fn read_compressed<T: Value>(
     archive: &mut InMemory,
+    data_rank: usize,
     shape: [usize; 2],
 ) -> Result<HostSparse<T>, Problem> {
-    let (data, (positions, columns)) = with_data::<T, D, _>(archive, |archive| {
+    let (data, (positions, columns)) = with_data(archive, data_rank, |archive| {
         Ok((archive.list::<u32>("indptr")?, archive.list::<u32>("indices")?))
     })?;
-    let block = [1, 2].map(|axis| data.shape().get(axis).copied().unwrap_or(1));
+    let block = [1, 2].map(|axis| data.shape.get(axis).copied().unwrap_or(1));
     if (0..2).any(|axis| shape[axis].checked_rem(block[axis]) != Some(0)) {
         let expected = format!("blocks that divide the shape {shape:?}");
         return Err(Problem::unexpected(expected, format!("{block:?}")));
     }
     Problem::check_length("items in `indptr`", shape[0] / block[0] + 1, positions.len())?;
-    Problem::check_length("items in `indices`", data.len_of(Axis(0)), columns.len())?;
+    Problem::check_length("items in `indices`", data.shape[0], columns.len())?;
     check_positions(&positions, columns.len())?;
 
-    let mut matrix = entries::with_capacity(&shape, data.len())?;
-    let mut values = data.into_raw_vec_and_offset().0.into_iter();
+    let mut matrix = entries::with_capacity(&shape, data.values.len())?;
+    let mut values = data.values.into_iter();
     let [height, width] = block.map(|size| size as u32);
     for (block_row, span) in (0u32..).zip(positions.windows(2)) {
         for &block_column in &columns[span[0] as usize..span[1] as usize] {
@@ -131,11 +143,10 @@ fn read_diagonals<T: Value>(
     archive: &mut InMemory,
     shape: [usize; 2],
 ) -> Result<HostSparse<T>, Problem> {
-    let (data, offsets) =
-        with_data::<T, Ix2, _>(archive, |archive| archive.list::<i64>("offsets"))?;
-    Problem::check_length("items in `offsets`", data.nrows(), offsets.len())?;
-    let mut matrix = entries::with_capacity(&shape, data.len())?;
-    for (diagonal, offset) in data.outer_iter().zip(offsets) {
+    let (data, offsets) = with_data::<T, _>(archive, 2, |archive| archive.list::<i64>("offsets"))?;
+    Problem::check_length("items in `offsets`", data.shape[0], offsets.len())?;
+    let mut matrix = entries::with_capacity(&shape, data.values.len())?;
+    for (diagonal, offset) in data.values.chunks(data.shape[1].max(1)).zip(offsets) {
         for (column, &value) in (0..shape[1] as u32).zip(diagonal) {
             let row = i64::from(column).saturating_sub(offset);
             if (0..shape[0] as i64).contains(&row) && value != T::default() {

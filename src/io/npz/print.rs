@@ -14,15 +14,13 @@ pub(super) fn print_coo<T: Value>(path: &Path, tensor: &HostSparse<T>) -> Result
     if shape.is_empty() {
         return Err(Problem::unexpected("a rank of 1 or more for SciPy", 0).writing(path));
     }
-    print(path, "coo", shape, values, |archive| match &coordinates[..] {
+    print(path, "coo", shape, values, &|archive| match &coordinates[..] {
         // Versions of SciPy that have only matrices know only these names.
         [rows, columns] => {
-            print_indices(archive, "row", &[rows.len()], rows.iter())?;
-            print_indices(archive, "col", &[columns.len()], columns.iter())
+            print_indices(archive, "row", &[rows.len()], rows)?;
+            print_indices(archive, "col", &[columns.len()], columns)
         }
-        lists => {
-            print_indices(archive, "coords", &[lists.len(), values.len()], lists.iter().flatten())
-        }
+        lists => print_indices(archive, "coords", &[lists.len(), values.len()], &lists.concat()),
     })
 }
 
@@ -33,9 +31,9 @@ pub(super) fn print_compressed<T: Value>(
     shape: &[usize],
     HostCsr { positions, columns, values, .. }: &HostCsr<T>,
 ) -> Result<()> {
-    print(path, format, shape, values, |archive| {
-        print_indices(archive, "indptr", &[positions.len()], positions.iter())?;
-        print_indices(archive, "indices", &[columns.len()], columns.iter())
+    print(path, format, shape, values, &|archive| {
+        print_indices(archive, "indptr", &[positions.len()], positions)?;
+        print_indices(archive, "indices", &[columns.len()], columns)
     })
 }
 
@@ -44,34 +42,39 @@ fn print<T: Value>(
     format: &str,
     shape: &[usize],
     values: &[T],
-    print_structure: impl FnOnce(&mut Writer) -> io::Result<()>,
+    print_structure: &dyn Fn(&mut Writer) -> io::Result<()>,
 ) -> Result<()> {
-    file::write(path, |file| {
+    file::write(path, &mut |file| {
         let mut archive = Writer::new(file);
-        archive.word("format", format)?;
-        archive.array("shape", &[shape.len()], shape.iter().map(|&size| size as i64))?;
-        archive.array("_is_array", &[], [true])?;
+        print_kind(&mut archive, format, shape)?;
         print_structure(&mut archive)?;
-        if T::VALUE_TYPE == ValueType::Scalar(Type::F16) {
+        if const { matches!(T::VALUE_TYPE, ValueType::Scalar(Type::F16)) } {
             let widen = |value: &T| f32::narrow(value.into_parts()[0].widen()).unwrap_or_default();
-            archive.array("data", &[values.len()], values.iter().map(widen))?;
+            archive.array("data", &[values.len()], &Vec::from_iter(values.iter().map(widen)))?;
         } else {
-            archive.array("data", &[values.len()], values.iter().copied())?;
+            archive.array("data", &[values.len()], values)?;
         }
         archive.finish()
     })
 }
 
+fn print_kind(archive: &mut Writer, format: &str, shape: &[usize]) -> io::Result<()> {
+    let sizes: Vec<_> = shape.iter().map(|&size| size as i64).collect();
+    archive.word("format", format)?;
+    archive.array("shape", &[sizes.len()], &sizes)?;
+    archive.array("_is_array", &[], &[true])
+}
+
 /// SciPy's indices are signed, and take 64 bits only if they must.
-fn print_indices<'a>(
+fn print_indices(
     archive: &mut Writer,
     name: &str,
     shape: &[usize],
-    indices: impl Iterator<Item = &'a u32> + Clone,
+    indices: &[u32],
 ) -> io::Result<()> {
-    if indices.clone().all(|&index| i32::try_from(index).is_ok()) {
-        archive.array(name, shape, indices.map(|&index| index as i32))
+    if indices.iter().all(|&index| i32::try_from(index).is_ok()) {
+        archive.array::<i32>(name, shape, bytemuck::cast_slice(indices))
     } else {
-        archive.array(name, shape, indices.map(|&index| i64::from(index)))
+        archive.array(name, shape, &Vec::from_iter(indices.iter().map(|&index| i64::from(index))))
     }
 }

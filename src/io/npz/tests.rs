@@ -14,7 +14,7 @@ fn npz(format: &str, shape: &[i64], members: &[Member]) -> Vec<u8> {
     let mut archive = Writer::new(&mut file);
     archive.word("format", format).unwrap();
     for (name, shape, items) in [("shape", &[shape.len()][..], shape)].iter().chain(members) {
-        archive.array(name, shape, items.iter().copied()).unwrap();
+        archive.array(name, shape, items).unwrap();
     }
     archive.finish().unwrap();
     file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();

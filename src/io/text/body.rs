@@ -3,12 +3,11 @@
 //! The pieces of a block are parsed in parallel and joined in order, so the result and the first
 //! error are those of reading line by line. Memory grows with the entries actually found.
 
-use rayon::prelude::*;
-
 use super::cursor::Cursor;
 use super::source::pieces;
 use crate::io::entries::{MAX_COUNT, check_entry_count, reserve};
 use crate::io::file::Flaw;
+use crate::io::tasks::{self, task};
 use crate::io::{Problem, Value};
 
 /// How a format spells an entry.
@@ -78,19 +77,21 @@ impl<'a, G: Grammar> BodyReader<'a, G> {
         let most = grammar.declared().unwrap_or(MAX_COUNT);
         let texts: Vec<&[u8]> = pieces(block).collect();
         self.pieces.resize_with(texts.len(), Piece::default);
-        let outcomes: Vec<_> = (self.pieces.par_iter_mut().zip(&texts))
-            .map(|(piece, text)| piece.read(text, *grammar, most - body.listed))
-            .collect();
+        let (grammar, allowed) = (*grammar, most - body.listed);
+        let all = self.pieces.iter_mut().zip(&texts);
+        tasks::run(all.map(|(piece, text)| task(|| piece.read(text, grammar, allowed))).collect());
 
-        for ((piece, text), mut outcome) in self.pieces.iter_mut().zip(texts).zip(outcomes) {
+        for (piece, text) in self.pieces.iter_mut().zip(texts) {
             // Only now is it known how many lines came before this piece, and so which of its own
             // is the first too many.
             if piece.listed >= most - body.listed {
-                outcome = piece.read(text, *grammar, most - body.listed);
+                piece.read(text, grammar, most - body.listed);
             }
             body.listed += piece.listed;
             body.last_line += piece.line_ends;
-            outcome.map_err(|problem| problem.at(body.last_line))?;
+            if let Some(problem) = piece.problem.take() {
+                return Err(problem.at(body.last_line));
+            }
         }
         body.extend(&self.pieces).map_err(|problem| problem.at(body.last_line))
     }
@@ -106,16 +107,16 @@ impl<T: Value> Body<T> {
         self.coordinates.iter_mut().try_for_each(|list| reserve(list, more))?;
 
         let rank = self.coordinates.len();
-        rayon::join(
-            || runs().for_each(|run| self.values.extend_from_slice(&run.values)),
-            || {
-                self.coordinates.par_iter_mut().enumerate().for_each(|(dimension, list)| {
-                    for run in runs() {
-                        list.extend(run.coordinates.chunks_exact(rank).map(|all| all[dimension]));
-                    }
-                });
-            },
-        );
+        let mut copies =
+            vec![task(|| runs().for_each(|run| self.values.extend_from_slice(&run.values)))];
+        for (dimension, list) in self.coordinates.iter_mut().enumerate() {
+            copies.push(task(move || {
+                for run in runs() {
+                    list.extend(run.coordinates.chunks_exact(rank).map(|all| all[dimension]));
+                }
+            }));
+        }
+        tasks::run(copies);
         Ok(())
     }
 }
@@ -126,14 +127,13 @@ struct Piece<T> {
     run: Run<T>,
     listed: u32,
     line_ends: u64,
+    problem: Option<Problem>,
 }
 
 impl<T: Value> Piece<T> {
     /// Replaces the contents with those of `text`, which may have up to `allowed` lines of data.
-    fn read<G>(&mut self, text: &[u8], grammar: &G, allowed: u32) -> Result<(), Problem>
-    where
-        G: Grammar<Value = T>,
-    {
+    #[inline(never)]
+    fn read<G: Grammar<Value = T>>(&mut self, text: &[u8], grammar: &G, allowed: u32) {
         // Neighbouring pieces share cache lines, so the loop works on a local.
         let mut run = std::mem::take(&mut self.run);
         run.coordinates.clear();
@@ -155,7 +155,6 @@ impl<T: Value> Piece<T> {
             }
             listed += 1;
         };
-        *self = Self { run, listed, line_ends: cursor.line_ends() };
-        outcome
+        *self = Self { run, listed, line_ends: cursor.line_ends(), problem: outcome.err() };
     }
 }

@@ -10,6 +10,7 @@ use super::cursor::Cursor;
 use super::source::Source;
 use crate::io::Problem;
 use crate::io::file::Flaw;
+use crate::io::tasks::{self, task};
 
 /// A position in a file, between two lines or within the indentation of one.
 pub struct Lines<'a> {
@@ -60,11 +61,11 @@ impl<'a> Lines<'a> {
         let mut body = BodyReader::new(grammar, self.number);
         let mut next_block = Vec::new();
         loop {
-            let (text, mut parsed) = (&self.block[self.block.len() - self.unread..], Ok(()));
+            let text = &self.block[self.block.len() - self.unread..];
+            let (mut parsed, mut fetched) = (Ok(()), Ok(()));
             // The reader need not be `Send`, so it stays on this thread.
-            let fetched = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| parsed = body.read(text));
-                self.source.read_block(&mut next_block)
+            tasks::run_beside(vec![task(|| parsed = body.read(text))], &mut || {
+                fetched = self.source.read_block(&mut next_block);
             });
             parsed?;
             fetched.map_err(|error| error.in_block_at(body.line()))?;

@@ -46,7 +46,7 @@ pub fn write(
     path: &Path,
     header: &str,
     count: usize,
-    print: impl Fn(usize, &mut Line) + Sync,
+    print: &(dyn Fn(usize, &mut Line) + Sync),
 ) -> Result<()> {
     let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let encode = |run: usize| {
@@ -57,7 +57,7 @@ pub fn write(
         }
         if is_gzip { gzip(&line.0) } else { Ok(line.0) }
     };
-    file::write(path, |file| {
+    file::write(path, &mut |file| {
         let (runs, batch) = (count.div_ceil(RUN).max(1), 4 * rayon::current_num_threads());
         let mut ready: Vec<Vec<u8>> = Vec::new();
         // Each round writes one batch while it encodes the next, and the last has none to encode.
