@@ -53,6 +53,7 @@ fn main() -> std::process::ExitCode {
         let packing = entities.padpack().wait()?;
 
         let (steps, [bins, width]) = (entities.row_count().wait()?, packing.shape);
+        let first = episodes.first().map_or(0, |&steps| steps as usize);
         let results = json!({
             "episodes": episodes.len(),
             "steps": steps,
@@ -62,18 +63,15 @@ fn main() -> std::process::ExitCode {
             "mean_reward": rewards.mean()?.read().wait()?,
             "mean_expected_reward": values.mean()?.read().wait()?,
             "mean_advantage": advantages.mean()?.read().wait()?,
+            "first_episode": rewards.zip(&values).zip(&advantages).map(|((r, v), a)| [r, v, a]).take(first).read().wait()?,
             "padded_slots": steps * width,
             "packed_slots": bins * width,
         });
-        if is_json {
-            println!("{results}");
-        } else {
+        if !is_json {
             let first = chances.select_rows(..steps.min(3))?.read_host().wait()?;
             println!("The chances of each entity in the first steps:\n{first:.2}\n");
-            for (name, value) in results.as_object().into_iter().flatten() {
-                println!("{:>21}: {value}", name.replace('_', " "));
-            }
         }
+        common::print(&results, is_json);
         Ok(())
     })
 }

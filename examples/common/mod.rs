@@ -59,7 +59,7 @@ pub fn print(report: &Value, json: bool) {
         let text = match value {
             Value::String(text) => text.clone(),
             Value::Array(list) if list.len() > 16 => {
-                format!("{} and {} more", Value::from(&list[..12]), list.len() - 12)
+                format!("{} and {} more", Value::from(&list[..4]), list.len() - 4)
             }
             other => other.to_string(),
         };

@@ -19,6 +19,8 @@ mod radix;
 mod segments;
 mod slots;
 
+use std::any::Any;
+
 pub(crate) use buffer::{Buffer, Column, Extent};
 pub(crate) use command::{Command, Fold, Primitive, Sort, WideFold, ignorer, loader, storer};
 pub(crate) use fault::{FaultKind, NO_ITEM, Site};
@@ -212,6 +214,18 @@ impl Backend {
         at: SourceLine,
         decode: impl Decode<T>,
     ) -> Pending<T> {
+        // With the types erased, what follows is compiled once.
+        let erased = Box::new(|bytes: &[&[u8]]| Box::new(decode(bytes)) as Box<dyn Any + Send>);
+        let answer = self.read_erased(parts, at, erased);
+        answer.and_then(|answer| Ok(*answer.downcast().expect("`decode` made it")))
+    }
+
+    fn read_erased(
+        &self,
+        parts: &[(&Column, &Extent)],
+        at: SourceLine,
+        decode: Box<dyn Decode<Box<dyn Any + Send>>>,
+    ) -> Pending<Box<dyn Any + Send>> {
         Pending::try_start(|| {
             let _held =
                 self.hold_slots(columns_of(parts).map(|column| (&column.buffer, false)), at)?;

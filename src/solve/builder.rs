@@ -9,13 +9,16 @@ use super::state::State;
 use super::{Field, LinearOperator, Method, Solver, System};
 use crate::{Device, Error, Result, ScalarType, Sparse, Type};
 
+/// Makes the vectors that a method has of its own.
+type Allocate<T> = fn(&State<T>) -> Result<Box<dyn Method<T>>>;
+
 /// A [`Solver`] that has not been recorded yet.
 #[must_use = "call `build`"]
 pub struct SolverBuilder<'a, T: Field> {
     device: Device,
     shape: Vec<usize>,
     system: System<'a, T>,
-    method: fn(&State<T>) -> Result<Box<dyn Method<T>>>,
+    method: Allocate<T>,
     tolerance: f64,
     most_iterations: Option<u32>,
     turns: u32,

@@ -1,7 +1,4 @@
 //! The example programs, run as a user runs them.
-//!
-//! `SPRAG_DATA` names a folder whose `mtx/` holds Matrix Market files and an `expected.json` of
-//! their answers. Without it, the tests on those files are reported as ignored.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -9,26 +6,25 @@ use std::process::{Command, Output};
 use libtest_mimic::Trial;
 use serde_json::Value;
 
+use crate::sparse::examples::{ON_REAL_FILES, ON_THEIR_OWN};
 use crate::support::Outcome;
 
+/// A test of an example on the backend with this name.
+pub type Body = fn(&str) -> Outcome;
+
 pub fn trials(has_gpu: bool) -> Vec<Trial> {
-    let data = std::env::var_os("SPRAG_DATA").map(PathBuf::from);
+    let has_data = std::env::var_os("SPRAG_DATA").is_some();
+    let others: [(_, Body); 2] = [("tour", tour), ("rollout", rollout)];
+    let self_contained = others.into_iter().chain(ON_THEIR_OWN).map(|test| (test, true));
     let mut trials = Vec::new();
-    for backend in ["cpu", "gpu", "checked"] {
-        let lacks_gpu = backend != "cpu" && !has_gpu;
-        let trial = |name, is_ignored, body: Box<dyn FnOnce() -> Outcome + Send>| {
-            Trial::test(format!("examples::{name}::{backend}"), || Ok(body()?))
-                .with_ignored_flag(is_ignored)
-        };
-        let files = data.clone().unwrap_or_default().join("mtx");
-        trials.push(trial("tour", lacks_gpu, Box::new(move || tour(backend))));
-        trials.push(trial("rollout", lacks_gpu, Box::new(move || rollout(backend))));
-        trials.push(trial("spmv", lacks_gpu, Box::new(move || spmv(backend))));
-        trials.push(trial(
-            "spmv_on_real_files",
-            lacks_gpu || data.is_none(),
-            Box::new(move || real_files(backend, &files)),
-        ));
+    for ((name, body), has_input) in
+        self_contained.chain(ON_REAL_FILES.map(|test| (test, has_data)))
+    {
+        for backend in ["cpu", "gpu", "checked"] {
+            let trial =
+                Trial::test(format!("examples::{name}::{backend}"), move || Ok(body(backend)?));
+            trials.push(trial.with_ignored_flag(!has_input || (backend != "cpu" && !has_gpu)));
+        }
     }
     trials
         .push(Trial::test("examples::particles", || Ok(particles()?)).with_ignored_flag(!has_gpu));
@@ -68,9 +64,18 @@ fn tour(backend: &str) -> Outcome {
 fn rollout(backend: &str) -> Outcome {
     let found: Value = serde_json::from_str(&printed(&run("rollout", backend, &["--json"])))?;
     let get = |key: &str| number(&found[key]);
-    // A disc of radius 6 in a square of side 20, however the agent has turned.
-    let share = get("entities_in_reach") / get("entities");
-    assert!((share - std::f64::consts::PI * 36.0 / 400.0).abs() < 0.005, "{found}");
+    let (in_reach, value) = replay_rollout();
+    // Rounding may move an entity that is on the very edge.
+    assert!((get("entities_in_reach") - in_reach).abs() < 3.0, "{in_reach} {found}");
+    assert!((get("mean_expected_reward") - value).abs() < 1e-4, "{value} {found}");
+    let (mut next_value, mut advantage) = (0.0, 0.0);
+    for step in found["first_episode"].as_array().unwrap().iter().rev() {
+        let [reward, value, found] = [0, 1, 2].map(|k| number(&step[k]));
+        advantage = reward + 0.99 * next_value - value + 0.99 * 0.95 * advantage;
+        assert!((found - advantage).abs() < 1e-4, "found {found}, expected {advantage}");
+        next_value = value;
+    }
+    assert_ne!(advantage, 0.0);
     assert!((get("mean_reward") - get("mean_expected_reward")).abs() < 0.01, "{found}");
     assert!(
         get("entities") <= get("packed_slots") && 3.0 * get("packed_slots") < get("padded_slots")
@@ -78,6 +83,28 @@ fn rollout(backend: &str) -> Outcome {
     assert!(printed(&run("rollout", backend, &["--episodes", "0"])).contains("0 * var * 1 * f32"));
     assert!(refusal(&run("rollout", backend, &["--episodes", "many"])).contains("many"));
     Ok(())
+}
+
+/// The entities in reach, and the mean reward to expect, of the episodes that the example plays.
+fn replay_rollout() -> (f64, f64) {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (steps, mut in_reach, mut total) =
+        ((0..200).map(|_| rng.u32(20..200)).sum::<u32>(), 0, 0.0);
+    for _ in 0..steps {
+        let [_, _, turn] = [(); 3].map(|()| f64::from(rng.f32()));
+        let ((sin, cos), count) =
+            ((std::f64::consts::TAU * turn).sin_cos(), rng.usize(..8) * rng.usize(..8));
+        let entities = (0..count).map(|_| [(); 3].map(|()| f64::from(rng.f32())));
+        let entities = entities.map(|[x, y, worth]| (20.0 * x - 10.0, 20.0 * y - 10.0, worth));
+        let near = entities.filter(|(x, y, _)| x.hypot(*y) < 6.0);
+        let liking: Vec<_> = near
+            .map(|(x, y, worth)| ((0.3 * (cos * x + sin * y) + 2.0 * worth).exp(), worth))
+            .collect();
+        let all: f64 = liking.iter().map(|(weight, _)| weight).sum();
+        total += liking.iter().map(|(weight, worth)| weight / all * worth).sum::<f64>();
+        in_reach += liking.len();
+    }
+    (in_reach as f64, total / f64::from(steps))
 }
 
 fn particles() -> Outcome {
@@ -97,68 +124,7 @@ fn particles() -> Outcome {
     Ok(())
 }
 
-fn spmv(backend: &str) -> Outcome {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{backend}.mtx"));
-    std::fs::create_dir_all(env!("CARGO_TARGET_TMPDIR"))?;
-    let file = path.to_str().unwrap();
-    std::fs::write(file, "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n4\n-7\n2\n")?;
-    // [[0, -4, 7], [4, 0, -2], [-7, 2, 0]] times [1, 1.125, 1.25] is [4.25, 1.5, -4.75].
-    for args in [&[file, "--json"][..], &["--f32", "--format", "csr", "--json", file]] {
-        let found: Value = serde_json::from_str(&printed(&run("spmv", backend, args)))?;
-        assert_eq!(
-            (&found["entries"], &found["value_sum"], &found["y_sum"]),
-            (&9.into(), &0.0.into(), &1.0.into())
-        );
-        assert!((number(&found["y_norm2"]) - 42.875f64.sqrt()).abs() < 1e-5);
-    }
-    assert!(printed(&run("spmv", backend, &[])).contains("entries"));
-
-    std::fs::write(file, "%%MatrixMarket matrix coordinate real general\n2000000000 2 0\n")?;
-    assert!(refusal(&run("spmv", backend, &[file])).contains("2000000000 is past the limit"));
-    assert!(refusal(&run("spmv", backend, &["absent.mtx"])).contains("absent.mtx"));
-    assert!(refusal(&run("spmv", backend, &["--fromat"])).contains("--fromat"));
-    Ok(())
-}
-
 /// JSON has no infinity or NaN, so these are strings.
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| value.as_str().unwrap().parse().unwrap())
-}
-
-fn real_files(backend: &str, folder: &Path) -> Outcome {
-    let answers: Value = serde_json::from_slice(&std::fs::read(folder.join("expected.json"))?)?;
-    let files = answers["files"].as_object().unwrap();
-    assert!(!files.is_empty());
-    for (name, expected) in files {
-        let output = run("spmv", backend, &[folder.join(name).to_str().unwrap(), "--json"]);
-        if expected["valid"] == false || expected["field"] == "complex" {
-            let line = expected["scipy_error"]
-                .as_str()
-                .and_then(|error| error.strip_prefix("Line ")?.split_once(':'));
-            let place = format!(
-                "{name}: line {}",
-                line.map_or(String::new(), |(number, _)| format!("{number}:"))
-            );
-            assert!(refusal(&output).contains(&place), "{}", refusal(&output));
-            continue;
-        }
-        let found: Value = serde_json::from_str(&printed(&output))?;
-        assert_eq!(
-            (&found["shape"], &found["entries"]),
-            (&expected["shape"], &expected["entries"]),
-            "{name}"
-        );
-        let tolerance =
-            if found["type"] == "f64" { 1e-13 } else { 1e-5 } * number(&expected["y_abs_scale"]);
-        for key in ["value_sum", "y_sum", "y_norm2"] {
-            let (found, expected) = (number(&found[key]), number(&expected[key]));
-            let is_right = if expected.is_finite() {
-                (found - expected).abs() <= tolerance
-            } else {
-                found.to_string() == expected.to_string()
-            };
-            assert!(is_right, "{name}: {key} is {found}, expected {expected}");
-        }
-    }
-    Ok(())
 }

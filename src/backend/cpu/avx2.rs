@@ -1,8 +1,8 @@
-//! Two loops that move values between lanes, which no compiler vectorises. Each does as many whole
+//! Loops that move values between lanes, which no compiler vectorises. Each does as many whole
 //! vectors as it can, which without AVX2 is none, and leaves the rest to its caller.
 
 #[cfg(target_arch = "x86_64")]
-pub(super) use x86::{compress, prefix_sums};
+pub(super) use x86::{compress, gather, prefix_sums};
 
 #[cfg(not(target_arch = "x86_64"))]
 pub(super) fn prefix_sums(_: u32, _: &[u32], _: &mut [u32]) -> usize {
@@ -12,6 +12,11 @@ pub(super) fn prefix_sums(_: u32, _: &[u32], _: &mut [u32]) -> usize {
 #[cfg(not(target_arch = "x86_64"))]
 pub(super) fn compress(_: &[u32], _: &[u32], _: &mut [u32]) -> (usize, usize) {
     (0, 0)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn gather(_: &[u32], _: &[u32], _: &mut [u32]) -> usize {
+    0
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -46,6 +51,47 @@ mod x86 {
             },
         );
         values.len() / 8 * 8
+    }
+
+    /// Writes the value at each index, or the last for one past it, and returns how many.
+    ///
+    /// Indices often rise slowly, as the rows of items do. Then a vector of them is two loads.
+    pub fn gather(values: &[u32], indices: &[u32], out: &mut [u32]) -> usize {
+        let (Some(simd @ V3 { avx, avx2, .. }), Some(last)) =
+            (V3::try_new(), values.len().checked_sub(1))
+        else {
+            return 0;
+        };
+        simd.vectorize(
+            #[inline(always)]
+            move || {
+                let (beyond, limit) = (cast([!15u32; 8]), cast([last as u32; 8]));
+                for (&indices, out) in
+                    indices.as_chunks::<8>().0.iter().zip(out.as_chunks_mut::<8>().0)
+                {
+                    let offsets = avx2._mm256_sub_epi32(cast(indices), cast([indices[0]; 8]));
+                    let window =
+                        values.get(indices[0] as usize..).and_then(<[u32]>::first_chunk::<16>);
+                    if let Some(&window) =
+                        window.filter(|_| avx._mm256_testz_si256(offsets, beyond) != 0)
+                    {
+                        let [low, high]: [__m256i; 2] = cast(window);
+                        *out = cast(avx._mm256_blendv_ps(
+                            cast(avx2._mm256_permutevar8x32_epi32(low, offsets)),
+                            cast(avx2._mm256_permutevar8x32_epi32(high, offsets)),
+                            cast(avx2._mm256_slli_epi32::<28>(offsets)),
+                        ));
+                    } else {
+                        let inside: [u32; 8] = cast(avx2._mm256_min_epu32(cast(indices), limit));
+                        for (out, index) in out.iter_mut().zip(inside) {
+                            // SAFETY: it is no more than the last.
+                            *out = unsafe { *values.get_unchecked(index as usize) };
+                        }
+                    }
+                }
+            },
+        );
+        indices.len() / 8 * 8
     }
 
     /// For each set of lanes, their numbers in order.

@@ -45,6 +45,12 @@ impl<'a> Operator<'a> {
         self.combine.program.native.as_deref()
     }
 
+    /// The loops for a scan, and the component that counts heads if the others restart at those.
+    pub fn native_scan(&self) -> Option<(&[Box<dyn Native>], Option<usize>)> {
+        let restarting = self.combine.program.restarting.as_deref();
+        self.native().map(|own| (own, None)).or(restarting.map(|own| (own, Some(own.len() - 1))))
+    }
+
     pub fn len(&self, elements: &[&[u8]]) -> usize {
         elements[0].len() / self.types[0].lane_size()
     }

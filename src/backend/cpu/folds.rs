@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
+use bytemuck::cast_slice;
 use parking_lot::Mutex;
 
 use super::combiner::{CONDENSED, Combiner};
@@ -108,15 +109,19 @@ fn prefixes_of<'a>(
     list.set(0, &operator.identity);
     for block in blocks(items.clone()) {
         let (start, values) = (block.start - items.start, input.run(block, &[], &[]));
-        let Some(native) = operator.native() else {
+        let Some((native, heads)) = operator.native_scan() else {
             list.write(start + 1, &values);
             continue;
         };
         for (k, (ty, out)) in list.components_mut().enumerate() {
-            native[k].scan(operator.identity[k], values[k], &mut out[start * ty.lane_size()..]);
+            let (identity, out) = (operator.identity[k], &mut out[start * ty.lane_size()..]);
+            match heads.filter(|&heads| heads != k) {
+                Some(heads) => native[k].restart(values[k], cast_slice(values[heads]), out),
+                None => native[k].scan(identity, values[k], out),
+            }
         }
     }
-    if operator.native().is_some() { list } else { combiner.scan(&list.all()) }
+    if operator.native_scan().is_some() { list } else { combiner.scan(&list.all()) }
 }
 
 /// Hands out the chunks of a scan, each with a line from the one before it and one to the next.

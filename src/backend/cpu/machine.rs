@@ -251,8 +251,11 @@ impl Machine<'_> {
                 let cells = self.columns[c];
                 if step.is_stream {
                     by_storage!(ty, S => cells.read::<S>(items, out));
+                } else if self.routine.is_stable[c] {
+                    by_storage!(ty, S => cells.gather_stable::<S>(self.words_of(index), out));
                 } else {
-                    by_storage!(ty, S => cells.gather_all::<S>(self.words_of(index), out));
+                    let indices = self.words_of(index).iter().map(|&i| i as usize);
+                    by_storage!(ty, S => cells.gather::<S>(indices, out));
                 }
             }
             (Op::Rank(c) | Op::Search(c), &[own, start, end], _) => {

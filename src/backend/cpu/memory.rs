@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::avx2;
 use super::loops::{narrow, vectorised, widen};
 use crate::backend::{Buffer, Column, buffer};
 use crate::ir::{Lane, Stored};
@@ -212,16 +213,18 @@ impl<'a> Cells<'a> {
         });
     }
 
-    /// Reads the value at each of `indices`, as [`gather`](Self::gather) does.
-    pub fn gather_all<S: Stored>(self, indices: &[u32], out: &mut [u8]) {
-        assert_eq!(size_of::<S>(), self.size);
-        if !self.has_all(indices) {
-            return self.gather::<S>(indices.iter().map(|&index| index as usize), out);
-        }
-        for (out, &at) in cast_slice_mut(out).iter_mut().zip(indices) {
-            // SAFETY: the place is inside the buffer, and aligned.
-            *out = unsafe { shared::load(self.first.cast::<S>().add(at as usize)).widen() };
-        }
+    /// Like [`gather`](Self::gather), for a column that nothing is writing.
+    pub fn gather_stable<S: Stored>(self, indices: &[u32], out: &mut [u8]) {
+        let done = match self.stretch(&(0..self.len)).filter(|_| size_of::<S>() == 4) {
+            // SAFETY: the stretch is inside the buffer, aligned and initialised.
+            Some(all) => avx2::gather(
+                unsafe { std::slice::from_raw_parts(all.cast(), self.len) },
+                indices,
+                cast_slice_mut(out),
+            ),
+            None => 0,
+        };
+        self.gather::<S>(indices[done..].iter().map(|&index| index as usize), &mut out[4 * done..]);
     }
 
     /// Whether it is contiguous and has all of `indices`. One test for a block is far less than one each.

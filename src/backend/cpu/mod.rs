@@ -195,7 +195,7 @@ impl Run<'_> {
 
 /// Whether there are native loops for `monoid`.
 pub(super) fn is_native(monoid: &Monoid) -> bool {
-    program::native(&monoid.combine.function).is_some()
+    monoid.builtins().and_then(|own| program::native(&monoid.combine.function, &own)).is_some()
 }
 
 pub(super) fn read<T>(parts: &[(&Column, &Extent)], decode: impl Decode<T>) -> T {

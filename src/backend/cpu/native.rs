@@ -17,6 +17,9 @@ pub(super) trait Native: Send + Sync {
     /// Writes the inclusive prefixes after the first value of `out`, which they all start from.
     fn scan(&self, identity: u64, values: &[u8], out: &mut [u8]);
 
+    /// Like [`scan`](Self::scan), starting afresh wherever `heads` is not zero.
+    fn restart(&self, values: &[u8], heads: &[u32], out: &mut [u8]);
+
     /// Writes the total of each row. The values start at item `first`, as does the first row.
     fn rows(&self, identity: u64, values: &[u8], first: u32, ends: &[u32], out: &mut [u8]);
 
@@ -60,6 +63,8 @@ struct Loops<A, F>(F, [A; 2 * WIDTH], Natively);
 const WIDTH: usize = 8;
 /// The most values that a scan adds to one running total.
 const SERIAL_RUN: usize = 128;
+/// The values that a restarting scan takes at a time.
+const RUN: usize = 256;
 /// How many rows are reduced to a vector each before their lanes are combined.
 const BATCH: usize = 64;
 
@@ -190,6 +195,42 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
             }
             earlier = self.0(earlier, total);
         }
+    }
+
+    /// Each step combines values twice as far apart, until every one has reached a head or the
+    /// start. So short segments take few steps, and all of them are vectors.
+    fn restart(&self, values: &[u8], heads: &[u32], out: &mut [u8]) {
+        let (values, out) = (cast_slice::<u8, A>(values), cast_slice_mut::<u8, A>(out));
+        let mask = |head: u32| A::from_word(u64::from(head != 0).wrapping_neg());
+        vectorised(
+            #[inline(always)]
+            move || {
+                for (run, (values, heads)) in values.chunks(RUN).zip(heads.chunks(RUN)).enumerate()
+                {
+                    // The first lane is the total so far, and stops every other as a head would.
+                    let out = &mut out[run * RUN..][..=values.len()];
+                    let (mut totals, mut stops) =
+                        ([[out[0]; 2 * RUN + 1]; 2], [[1u32; 2 * RUN + 1]; 2]);
+                    totals[0][RUN + 1..][..values.len()].copy_from_slice(values);
+                    stops[0][RUN + 1..][..heads.len()].copy_from_slice(heads);
+                    let ([mut from, mut to], [mut stopped, mut next]) =
+                        (totals.each_mut(), stops.each_mut());
+                    let mut reach = 1;
+                    while stopped[RUN + 1..].iter().fold(false, |any, &stop| any | (stop == 0)) {
+                        let (earlier, earlier_stops) =
+                            (&from[RUN + 1 - reach..][..RUN], &stopped[RUN + 1 - reach..][..RUN]);
+                        for k in 0..RUN {
+                            let (own, stop) = (from[RUN + 1 + k], stopped[RUN + 1 + k]);
+                            to[RUN + 1 + k] = A::blend(mask(stop), own, self.0(earlier[k], own));
+                            next[RUN + 1 + k] = stop | earlier_stops[k];
+                        }
+                        ((from, to), (stopped, next), reach) =
+                            ((to, from), (next, stopped), 2 * reach);
+                    }
+                    out[1..].copy_from_slice(&from[RUN + 1..][..values.len()]);
+                }
+            },
+        );
     }
 
     fn absorb_rows(&self, values: &[u8], width: usize, first: u32, ends: &[u32], out: &mut [u8]) {

@@ -11,6 +11,8 @@ pub(super) struct Program {
     pub registers: usize,
     /// If the function is an operator made of builtins alone, the native loops for each component.
     pub native: Option<Vec<Box<dyn Native>>>,
+    /// The same for one that [restarts](Function::as_restarting_builtins).
+    pub restarting: Option<Vec<Box<dyn Native>>>,
 }
 
 /// What the interpreter needs to know of one instruction.
@@ -93,7 +95,9 @@ impl Program {
             }
         }
         let registers = allocate(function, &mut steps);
-        Ok(Self { steps, registers, native: native(function) })
+        let [native, restarting] = [function.as_builtins(), function.as_restarting_builtins()]
+            .map(|builtins| native(function, &builtins?));
+        Ok(Self { steps, registers, native, restarting })
     }
 
     /// The regions around an instruction, from the innermost.
@@ -106,8 +110,8 @@ fn regions(steps: &[Step], inst: usize) -> impl Iterator<Item = Value> {
     std::iter::successors(steps[inst].mask, |region| steps[region.index()].mask)
 }
 
-pub(super) fn native(function: &Function) -> Option<Vec<Box<dyn Native>>> {
-    let components = function.as_builtins()?.into_iter().zip(function.result_types());
+pub(super) fn native(function: &Function, builtins: &[Builtin]) -> Option<Vec<Box<dyn Native>>> {
+    let components = builtins.iter().copied().zip(function.result_types());
     let native = |(builtin, ty): (Builtin, Type)| {
         let is_word_sum = builtin == Builtin::Add && matches!(ty, Type::U32 | Type::I32);
         builtin.meaning(ty, Natively { is_word_sum }).flatten()

@@ -2,6 +2,7 @@
 
 pub mod building;
 pub mod combining;
+pub mod examples;
 pub mod formats;
 mod model;
 pub mod primitives;
