@@ -44,6 +44,7 @@ fn run<T: Float + io::Value + Into<f64>>(device: &Device, file: Option<&Path>) -
     let (reached, total) = announced("shortest paths", || shortest_paths(&incoming))?;
     Ok(json!({
         "vertices": vertices,
+        "type": T::TYPE.name(),
         "edges": outgoing.values().len().wait()?,
         "sssp_reached": reached,
         "sssp_sum": common::number(total),

@@ -42,7 +42,7 @@ pub(super) fn passes(
 
     let mut passes: Vec<Pass> = Vec::new();
     for (k, &Digit { word, shift, bits }) in digits.iter().enumerate() {
-        // The word and the shift are parameters, so that all the passes share their kernels.
+        // The word, the shift and the mask are parameters, so that all the passes share their kernels.
         let digit = Builder::build(|b| {
             let element = b.args(&types);
             let words = b.inline(&sort.key, Place::Here, &element);
@@ -52,7 +52,8 @@ pub(super) fn passes(
             });
             let shift = b.number(shift);
             let shifted = b.apply(Builtin::Shr, &[chosen, shift]);
-            vec![b.apply_const(Builtin::And, shifted, (1 << bits) - 1)]
+            let mask = b.number((1 << bits) - 1);
+            vec![b.and(shifted, mask)]
         });
         let input = passes.last().map_or_else(|| sort.input.clone(), |last| loader(&last.output));
         let output = if (digits.len() - k) % 2 == 1 { &sort.output } else { &spare };
