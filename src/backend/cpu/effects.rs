@@ -2,12 +2,13 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::elements::Elements;
 use super::loops::{active, any_false, by_size, compress, is_compaction};
 use super::machine::Machine;
 use super::memory::Cells;
 use super::program::Step;
 use crate::backend::fault::Fault;
-use crate::ir::{Callee, Inst, Lane, Stored, Value};
+use crate::ir::{Callee, Inst, Lane, Stored, Type, Value};
 
 impl Machine<'_> {
     pub(super) fn scatter<S: Stored>(
@@ -19,16 +20,23 @@ impl Machine<'_> {
         spare: &mut [u8],
     ) {
         let (indices, values) = (self.words_of(index), self.lanes_of(value));
-        let is_compressible = size_of::<S::Lane>() == 4 && !self.function().may_race;
-        if let Some(mask) = mask.filter(|mask| is_compressible && is_compaction(indices, mask)) {
-            let (first, kept) =
-                (indices[0] as usize, compress(cast_slice(values), mask, cast_slice_mut(spare)));
-            // SAFETY: these are the places that the block stores to, and no other item uses them.
-            return unsafe { cells.write::<S>(&(first..first + kept), &spare[..4 * kept]) };
-        }
         let Some(mask) = mask else { return cells.scatter_all::<S>(indices, cast_slice(values)) };
-        let stores = indices.iter().zip(cast_slice(values)).zip(mask);
-        cells.scatter::<S>(stores.map(|((&index, &value), &on)| (index as usize, value, on != 0)));
+        if size_of::<S::Lane>() > 4 {
+            let stores = indices.iter().zip(cast_slice(values)).zip(mask);
+            return cells.scatter::<S>(stores.map(|((&at, &value), &on)| (at as usize, value, on != 0)));
+        }
+        let kept = compress(cast_slice(values), mask, cast_slice_mut(spare));
+        let values = &spare[..4 * kept];
+        if !self.function().may_race && is_compaction(indices, mask) {
+            let first = indices[0] as usize;
+            // SAFETY: these are the places that the block stores to, and no other item uses them.
+            return unsafe { cells.write::<S>(&(first..first + kept), values) };
+        }
+        let mut places = Elements::new(&[Type::U32], indices.len());
+        for (_, places) in places.components_mut() {
+            compress(indices, mask, cast_slice_mut(places));
+            cells.scatter_all::<S>(cast_slice(places), cast_slice(values));
+        }
     }
 
     pub(super) fn check(&self, holds: Value, mask: Option<&[u32]>, details: [Value; 4]) {

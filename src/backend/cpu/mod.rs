@@ -5,6 +5,7 @@
 mod atomic;
 mod avx2;
 mod combiner;
+mod dot;
 mod effects;
 mod elements;
 mod faults;

@@ -126,7 +126,7 @@ impl Run<'_> {
         let (input, output) = (self.prepare(&fold.input)?, self.prepare(&fold.output)?);
         let (path, restarting) = (Path::new(self, segments), fold.monoid.restarting(Type::Bool));
         let (operator, restarting) = (self.operator(&fold.monoid)?, self.operator(&restarting)?);
-        let types = &operator.types[..];
+        let (types, dot) = (&operator.types[..], self.as_gathered_dot(fold));
 
         let state = || {
             let machines = (input.machine(path.steps), output.machine(path.steps));
@@ -139,14 +139,20 @@ impl Run<'_> {
             |((input, output), [combiner, restarting], totals, ids), chunk| {
                 let mut left = Leftovers { head: None, tail: operator.identity.clone() };
                 for block in path.blocks(chunk) {
-                    let values =
-                        input.run(block.items.clone(), block.row_ids(&fold.input, ids), &[]);
-                    let rest = combiner.total(&part(types, &values, block.rest()));
+                    let rest = if let Some(dot) = &dot {
+                        let (_, out) = totals.components_mut().next().expect("a total has a scalar");
+                        [dot.rows(block.items.clone(), block.ends, out)][..].into()
+                    } else {
+                        let values = input.run(block.items.clone(), block.row_ids(&fold.input, ids), &[]);
+                        if !block.ends.is_empty() {
+                            row_totals(combiner, restarting, &block, &values, totals);
+                        }
+                        combiner.total(&part(types, &values, block.rest()))
+                    };
                     if block.ends.is_empty() {
                         left.tail = combiner.pair(&left.tail, &rest);
                         continue;
                     }
-                    row_totals(combiner, restarting, &block, &values, totals);
                     let first =
                         combiner.pair(&std::mem::replace(&mut left.tail, rest), &totals.get(0));
                     totals.set(0, &first);
