@@ -6,12 +6,13 @@
 mod common;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use common::Outcome;
+use common::{Outcome, Ticker};
 use serde_json::{Value, json};
 use sprag::io::{self, matrix_market};
-use sprag::{Assembly, Device, Field, Float, Format, Jacobi, Max, Solver, Sparse, Type, lit};
+use sprag::{
+    Assembly, Device, Error, Field, Float, Format, Jacobi, Max, Progress, Solver, Sparse, Type, lit,
+};
 
 const USAGE: &str = "cg [FILE.mtx] [--tolerance 1e-8] [--f32] [--json]";
 
@@ -21,8 +22,7 @@ fn main() -> std::process::ExitCode {
         let tolerance = arguments.opt_value_from_str("--tolerance")?.unwrap_or(1e-8);
         let file = common::files(arguments, 1)?.pop();
         let solve = if f32 || !device.supports(Type::F64) { solve::<f32> } else { solve::<f64> };
-        common::print(&solve(device, file.as_deref(), tolerance)?, json);
-        Ok(())
+        common::print(&solve(device, file.as_deref(), tolerance)?, json)
     })
 }
 
@@ -35,22 +35,28 @@ where
         None => plate(device, 100)?,
     };
     let a = a.shrink_to_fit().wait()?;
+    common::require_proportion(a.shape(), a.values().len().wait()?)?;
     require_symmetry(&a)?;
     let b = a.matvec(&device.fill(a.shape()[1], T::ONE))?;
 
     // The device decides when to stop. The host only replays the plan, and looks now and then.
     let solver = Solver::cg(&a).preconditioner(&Jacobi::new(&a)?).tolerance(tolerance).build()?;
     solver.start(&b)?;
-    let mut last_report = Instant::now();
-    let progress = loop {
+    let mut ticker = Ticker::start();
+    let iterations = loop {
         solver.step()?;
-        let progress = solver.progress().wait()?;
-        if progress.has_converged {
-            break progress;
-        }
-        if last_report.elapsed() > Duration::from_secs(2) {
-            eprintln!("iteration {}: residual {:.1e}", progress.iterations, progress.residual);
-            last_report = Instant::now();
+        match solver.progress().wait() {
+            Ok(Progress { has_converged: true, iterations, .. }) => break iterations,
+            Ok(Progress { iterations, residual, .. }) => {
+                ticker.tick(format_args!("iteration {iterations}: residual {residual:.1e}"));
+            }
+            Err(Error::NotConverged { iterations, residual: ..1e-3, .. })
+                if T::TYPE == Type::F32 =>
+            {
+                eprintln!("this is as near to the tolerance as f32 can come");
+                break iterations;
+            }
+            Err(error) => return Err(error.into()),
         }
     };
 
@@ -61,7 +67,7 @@ where
     Ok(json!({
         "shape": a.shape(),
         "type": T::TYPE.name(),
-        "iterations": progress.iterations,
+        "iterations": iterations,
         "true_relative_residual": common::number(relative.read().wait()?),
         "max_abs_error": error.read().wait()?.map(common::number),
     }))

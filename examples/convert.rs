@@ -28,13 +28,7 @@ fn main() -> std::process::ExitCode {
             [input, output] => convert(device, File::new(input)?, File::new(output)?)?,
             _ => return Err("expected a file to write as well; see --help".into()),
         };
-        if json {
-            println!("{report}");
-        } else {
-            let text = |key| report[key].as_str().unwrap_or_default();
-            println!("wrote {}: {} of {}", text("file"), report["shape"], text("type"));
-        }
-        Ok(())
+        common::print(&report, json)
     })
 }
 

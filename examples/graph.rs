@@ -7,7 +7,7 @@ mod common;
 
 use std::path::Path;
 
-use common::Outcome;
+use common::{Outcome, Ticker};
 use serde_json::{Value, json};
 use sprag::io::{self, matrix_market};
 use sprag::{
@@ -20,8 +20,7 @@ fn main() -> std::process::ExitCode {
         let (json, f32) = (arguments.contains("--json"), arguments.contains("--f32"));
         let file = common::files(arguments, 1)?.pop();
         let run = if f32 || !device.supports(Type::F64) { run::<f32> } else { run::<f64> };
-        common::print(&run(device, file.as_deref())?, json);
-        Ok(())
+        common::print(&run(device, file.as_deref())?, json)
     })
 }
 
@@ -34,41 +33,48 @@ fn run<T: Float + io::Value + Into<f64>>(device: &Device, file: Option<&Path>) -
     if shape != [vertices.max(1); 2] {
         return Err(format!("found the shape {shape:?}, expected a square with a vertex").into());
     }
-    if outgoing.values().any(|length| length.is_nan())?.read().wait()? {
-        return Err("the length of an edge is not a number".into());
+    let edges = outgoing.values().len().wait()?;
+    common::require_proportion(shape, edges)?;
+    // No path is then too long for a float.
+    if !outgoing.values().map(|length| length.abs()).sum()?.read().wait()?.into().is_finite() {
+        return Err(
+            format!("the lengths of the edges do not add up to a finite {}", T::TYPE).into()
+        );
     }
     let outgoing = outgoing.map_stored(|length| length.abs())?.shrink_to_fit().wait()?;
     let incoming = outgoing.transpose().to_format(&Format::csr())?;
     let undirected = outgoing.union(&incoming, |_, _| 1u32)?;
 
-    let (reached, total) = announced("shortest paths", || shortest_paths(&incoming))?;
+    let (reached, total) = shortest_paths(&incoming)?;
     Ok(json!({
         "vertices": vertices,
         "type": T::TYPE.name(),
-        "edges": outgoing.values().len().wait()?,
+        "edges": edges,
         "sssp_reached": reached,
         "sssp_sum": common::number(total),
-        "pagerank_top5": announced("PageRank", || pagerank(&outgoing, &incoming))?,
-        "bfs_level_counts": announced("breadth-first search", || breadth_first(&outgoing))?,
-        "components": announced("components", || components(&undirected))?,
-        "triangles": announced("triangles", || triangles(&undirected))?,
+        "pagerank_top5": pagerank(&outgoing, &incoming)?,
+        "bfs_level_counts": breadth_first(&outgoing)?,
+        "components": components(&undirected)?,
+        "triangles": triangles(&undirected)?,
     }))
 }
 
-fn announced<T>(name: &str, work: impl FnOnce() -> T) -> T {
-    eprintln!("{name}...");
-    work()
-}
-
 /// Records `turn`, and replays it until it says that it is done, or for about `most` turns.
-fn iterate(device: &Device, most: usize, turn: impl Fn() -> Result<Scalar<bool>>) -> Result<()> {
+fn iterate(
+    name: &str,
+    device: &Device,
+    most: usize,
+    turn: impl Fn() -> Result<Scalar<bool>>,
+) -> Result<()> {
     const TURNS: u32 = 16;
     let is_done = Slot::new(&device.zeros::<bool>(1))?;
     let plan = device.record(|| {
         let noting = || turn().and_then(|done| is_done.write(&done.to_array()).map(|()| done));
         device.repeat_until(TURNS, noting).map(drop)
     })?;
-    for _ in 0..most.div_ceil(TURNS as usize) {
+    let mut ticker = Ticker::start();
+    for turn in (0..most).step_by(TURNS as usize) {
+        ticker.tick(format_args!("{name}: turn {turn}"));
         plan.run()?;
         if is_done.read().wait()?[0] {
             break;
@@ -85,10 +91,10 @@ fn pagerank<T: Float + Into<f64>>(
     let (device, len) = (outgoing.device(), outgoing.shape()[0]);
     let number = |value: f64| lit(T::from_f64(value));
     let (share, digits) =
-        (T::from_f64(1.0 / len as f64), if T::TYPE == Type::F64 { 1e12 } else { 1e7 });
+        (T::from_f64(1.0 / len as f64), if T::TYPE == Type::F64 { 1e12 } else { 1e5 });
     let degrees = outgoing.matvec_with(Structural(Sum), &device.fill(len, T::ONE))?;
     let scores = Slot::new(&device.fill(len, share))?;
-    iterate(device, 300, || {
+    iterate("PageRank", device, 300, || {
         let both = scores.array().zip(&degrees);
         let stranded =
             both.map(|(score, degree)| degree.eq(T::ZERO).select::<T>(score, T::ZERO)).sum()?;
@@ -101,7 +107,9 @@ fn pagerank<T: Float + Into<f64>>(
         change.map(|change| change.lt(number(0.01 / digits)))
     })?;
     // Scores that differ only by rounding are a tie, which the lower vertex wins.
-    let (_, best) = scores.array().map(|score| (score * number(digits)).round()).top_k(5)?;
+    let peak = scores.array().reduce(Max)?;
+    let (_, best) =
+        scores.array().map(|score| (score / peak.get() * number(digits)).round()).top_k(5)?;
     let best = best.zip(&scores.array().gather(&best)).read().wait()?;
     Ok(best.into_iter().map(|(vertex, score)| (vertex, score.into())).collect())
 }
@@ -112,8 +120,9 @@ fn breadth_first<T: Float>(outgoing: &Sparse<T>) -> Result<Vec<usize>> {
     let is_unseen = Slot::new(&device.fill(len, true))?;
     let origin = device.zeros::<u32>(1);
     let mut frontier = Sparse::from_coordinates(&[len], &[&origin], &origin, &Format::coo(1))?;
-    let mut counts = Vec::new();
+    let (mut counts, mut ticker) = (Vec::new(), Ticker::start());
     while let count @ 1.. = frontier.values().len().wait()? {
+        ticker.tick(format_args!("breadth-first search: depth {}", counts.len()));
         counts.push(count);
         frontier.coordinates()?[0].for_each(|vertex| is_unseen.writer().set(vertex, false))?;
         let step = steps.over(Structural(Max)).masked(&is_unseen.array());
@@ -126,7 +135,7 @@ fn breadth_first<T: Float>(outgoing: &Sparse<T>) -> Result<Vec<usize>> {
 fn shortest_paths<T: Float>(incoming: &Sparse<T>) -> Result<(u32, T)> {
     let (device, len) = (incoming.device(), incoming.shape()[0]);
     let known = Slot::new(&device.tabulate(len, |k| k.eq(0).select::<T>(T::ZERO, T::HIGHEST)))?;
-    iterate(device, len, || {
+    iterate("shortest paths", device, len, || {
         let both = incoming.matvec_with(MinPlus, &known.array())?.zip(&known.array());
         let is_settled = both.all(|(new, old)| new.ge(old))?;
         known.write(&both.map(|(new, old)| new.min(old)))?;
@@ -141,7 +150,7 @@ fn shortest_paths<T: Float>(incoming: &Sparse<T>) -> Result<(u32, T)> {
 fn components(undirected: &Sparse<u32>) -> Result<u32> {
     let (device, len) = (undirected.device(), undirected.shape()[0]);
     let labels = Slot::new(&device.tabulate(len, |vertex| vertex))?;
-    iterate(device, len, || {
+    iterate("components", device, len, || {
         let both = undirected.matvec_with(Structural(Min), &labels.array())?.zip(&labels.array());
         let is_settled = both.all(|(new, old)| new.ge(old))?;
         let least = both.map(|(new, old)| new.min(old)).collect()?;
@@ -151,10 +160,15 @@ fn components(undirected: &Sparse<u32>) -> Result<u32> {
     labels.array().enumerate().count(|(vertex, label)| vertex.eq(label))?.read().wait()
 }
 
-/// Counts the paths of two descending edges whose ends are also joined.
+/// Counts the paths of two edges whose ends are also joined. Edges point to the vertex with more
+/// neighbours, so no hub is in the middle of many paths.
 fn triangles(undirected: &Sparse<u32>) -> Outcome<u32> {
-    let descending = undirected.lower_triangle(-1)?;
-    let closed = descending.over(PlusTimes).masked(&descending).matmul(&descending).wait()?;
+    let degrees = undirected.reduce_as_dense(&[1], Sum)?;
+    let rising = undirected.filter(|_, ends| {
+        let (from, to) = (degrees.at(ends[0]), degrees.at(ends[1]));
+        from.lt(to) | (from.eq(to) & ends[0].lt(ends[1]))
+    })?;
+    let closed = rising.over(PlusTimes).masked(&rising).matmul(&rising).wait()?;
     match closed
         .values()
         .reduce(sprag::operator(0u32, |a, b| a.saturating_add(b)))?

@@ -19,19 +19,20 @@ fn main() -> std::process::ExitCode {
         let (json, f32) = (arguments.contains("--json"), arguments.contains("--f32"));
         let file = common::files(arguments, 1)?.pop();
         let run = if f32 || !device.supports(Type::F64) { run::<f32> } else { run::<f64> };
-        common::print(&run(device, file.as_deref())?, json);
-        Ok(())
+        common::print(&run(device, file.as_deref())?, json)
     })
 }
 
 fn run<T: Float + io::Value + Into<f64>>(
     device: &Device,
     file: Option<&Path>,
-) -> sprag::Result<Value> {
+) -> common::Outcome<Value> {
     let tensor = match file {
         Some(file) => frostt::read::<T>(device, file)?,
         None => ratings(device)?,
     };
+    let entries = tensor.values().len().wait()?;
+    common::require_proportion(tensor.shape(), entries)?;
     let factors = (0..).zip(tensor.shape()).map(|(mode, &size)| factor(device, mode, size));
     let factors = factors.collect::<sprag::Result<Vec<_>>>()?;
 
@@ -43,7 +44,7 @@ fn run<T: Float + io::Value + Into<f64>>(
     Ok(json!({
         "shape": tensor.shape(),
         "type": T::TYPE.name(),
-        "entries": tensor.values().len().wait()?,
+        "entries": entries,
         "value_sum": common::number(tensor.values().sum()?.read().wait()?),
         "mttkrp": (0..tensor.rank()).map(summary).collect::<sprag::Result<Vec<_>>>()?,
     }))

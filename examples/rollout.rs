@@ -71,8 +71,7 @@ fn main() -> std::process::ExitCode {
             let first = chances.select_rows(..steps.min(3))?.read_host().wait()?;
             println!("The chances of each entity in the first steps:\n{first:.2}\n");
         }
-        common::print(&results, is_json);
-        Ok(())
+        common::print(&results, is_json)
     })
 }
 

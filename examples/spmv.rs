@@ -9,7 +9,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use sprag::io::{self, matrix_market};
 use sprag::num_complex::Complex;
-use sprag::{Array, Device, Field, Format, Number, ScalarType, Sparse, Type, lit};
+use sprag::{Array, Device, Family, Field, Format, Number, ScalarType, Sparse, Type, lit};
 
 const USAGE: &str = "spmv [FILE.mtx] [--format csr|csc|coo|dcsr|dense] [--f32] [--json]";
 
@@ -26,8 +26,7 @@ fn main() -> std::process::ExitCode {
             (true, true) => spmv::<Complex<f32>>,
             (true, false) => spmv::<Complex<f64>>,
         };
-        common::print(&spmv(device, file.as_deref(), &format)?, json);
-        Ok(())
+        common::print(&spmv(device, file.as_deref(), &format)?, json)
     })
 }
 
@@ -46,11 +45,14 @@ fn spmv<T: Field + io::Value>(
     device: &Device,
     file: Option<&Path>,
     format: &Format,
-) -> sprag::Result<Value> {
+) -> common::Outcome<Value> {
     let read = match file {
         Some(file) => matrix_market::read::<T>(device, file)?,
         None => laplacian(device, 60)?,
     };
+    if format.is(Family::Dense) && read.shape()[0].saturating_mul(read.shape()[1]) > 1 << 28 {
+        return Err(format!("the shape {:?} has over 2^28 items to store", read.shape()).into());
+    }
     let a = read.to_format(format)?;
     let x = device.tabulate(a.shape()[1], |j| {
         T::from_real((j % lit(7) + 8).cast::<T::Real>() / lit(T::Real::from_f64(8.0)))

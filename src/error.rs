@@ -152,8 +152,9 @@ pub enum Error {
         at: SourceLine,
     },
 
-    /// A [`Solver`](crate::Solver) took all of its iterations without reaching its tolerance.
-    #[error("{at}: the relative residual is still {residual:e} after {iterations} iterations")]
+    /// A [`Solver`](crate::Solver) did not reach its tolerance: it took all of its iterations, or
+    /// rounding kept it from getting any nearer.
+    #[error("{at}: the relative residual is still {residual:.2e} after {iterations} iterations")]
     NotConverged {
         /// How many it took.
         iterations: u32,
@@ -166,7 +167,8 @@ pub enum Error {
     /// A [`Solver`](crate::Solver) had to divide by zero, or met a number that is not finite.
     #[error(
         "{at}: the solver broke down after {iterations} iterations, at a relative residual of \
-         {residual:e}: the matrix is singular, not finite, or not one that the method suits"
+         {residual:.2e}: the matrix is singular, not finite, badly scaled, or not one that the \
+         method suits"
     )]
     Breakdown {
         /// How many it completed.

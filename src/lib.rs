@@ -1,8 +1,8 @@
 //! Flat, ragged and sparse arrays on any GPU, with kernels written as Rust closures.
 //!
-//! Open a [`Device`], and put an [`Array`], a [`Ragged`] array or a [`Sparse`] matrix on it.
+//! Open a [`Device`], and put an [`Array`], a [`Ragged`] array or a [`Sparse`] tensor on it.
 //! Closures work on [`Expr`] values, and answers come back as a [`Pending`]. The [`manual`] has
-//! pages on kernels, elements, maths, algorithms, ragged arrays and embedding.
+//! pages on kernels, elements, maths, algorithms, ragged arrays, sparse tensors, files and embedding.
 //!
 #![doc = include_str!("../docs/guide.md")]
 

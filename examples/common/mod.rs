@@ -2,8 +2,10 @@
 
 #![allow(dead_code, reason = "each example uses only some of this")]
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
 use pico_args::Arguments;
 use serde_json::Value;
@@ -51,9 +53,10 @@ pub fn number(value: impl Into<f64>) -> Value {
 }
 
 /// Prints an object as `json`, or else for a person: a line for each key, with long lists cut short.
-pub fn print(report: &Value, json: bool) {
+pub fn print(report: &Value, json: bool) -> Outcome {
+    let mut out = std::io::stdout().lock();
     if json {
-        return println!("{report}");
+        return Ok(writeln!(out, "{report}")?);
     }
     for (key, value) in report.as_object().into_iter().flatten() {
         let text = match value {
@@ -63,6 +66,31 @@ pub fn print(report: &Value, json: bool) {
             }
             other => other.to_string(),
         };
-        println!("{:>22}: {text}", key.replace('_', " "));
+        writeln!(out, "{:>22}: {text}", key.replace('_', " "))?;
+    }
+    Ok(())
+}
+
+/// Refuses a shape for which dense vectors would take far more memory than its `entries` do.
+pub fn require_proportion(shape: &[usize], entries: usize) -> Outcome {
+    if shape.iter().sum::<usize>() <= (1 << 23) + 16 * entries {
+        return Ok(());
+    }
+    Err(format!("the shape {shape:?} is too large for so few entries ({entries})").into())
+}
+
+/// Says how long work is going, every two seconds.
+pub struct Ticker(Instant);
+
+impl Ticker {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    pub fn tick(&mut self, progress: std::fmt::Arguments<'_>) {
+        if self.0.elapsed().as_secs() >= 2 {
+            eprintln!("{progress}");
+            *self = Self::start();
+        }
     }
 }

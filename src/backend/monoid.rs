@@ -45,6 +45,11 @@ impl Monoid {
         self.combine.function.as_builtins()
     }
 
+    /// Whether it is a sum, a minimum or the like. Then order does not matter, nor do repeated zeros.
+    pub fn is_plain(&self) -> bool {
+        self.combine.function.is_commutative_builtins()
+    }
+
     pub fn emit_identity(&self, b: &mut Builder) -> Vec<Value> {
         b.inline(&self.identity, Place::Here, &[])
     }

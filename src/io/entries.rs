@@ -64,11 +64,12 @@ fn check_places(shape: &[usize], coordinates: &[Vec<u32>], entries: usize) -> Re
     Ok(())
 }
 
-/// Assembles a matrix from a file as CSR, if its size is in proportion to its entries.
+/// Assembles a tensor from a file as CSF, which for a matrix is CSR, if its first two sizes are in
+/// proportion to its entries.
 #[track_caller]
-pub(super) fn to_csr<T: Value>(device: &Device, matrix: &HostSparse<T>) -> Result<Sparse<T>> {
-    let longest = matrix.shape.iter().max().map_or(0, |&size| size as u64);
-    let allowed = matrix.values.len() as u64 + SPARE_DIMENSION;
+pub(super) fn to_csf<T: Value>(device: &Device, tensor: &HostSparse<T>) -> Result<Sparse<T>> {
+    let longest = tensor.shape.iter().take(2).max().map_or(0, |&size| size as u64);
+    let allowed = tensor.values.len() as u64 + SPARE_DIMENSION;
     Error::check_limit("rows or columns of a file with so few entries", longest, allowed)?;
-    Sparse::from_host(device, matrix, &Format::csr())
+    Sparse::from_host(device, tensor, &Format::csf(tensor.shape.len()))
 }

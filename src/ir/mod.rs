@@ -20,6 +20,7 @@ mod builtin;
 mod call;
 mod print;
 mod prune;
+mod recognise;
 mod shorthand;
 mod spread;
 mod term;
@@ -230,53 +231,6 @@ impl Function {
         };
         let columns: Vec<Option<usize>> = self.insts.iter().map(qualifies).collect();
         columns.into_iter().map(|column| column.is_some_and(|column| is_ordered[column])).collect()
-    }
-
-    /// If this operator only applies one commutative builtin to each pair of components, those.
-    pub fn as_builtins(&self) -> Option<SmallVec<[Builtin; 2]>> {
-        self.builtins_of(self.results.iter().copied())
-    }
-
-    /// The same for a function whose last component counts heads, at which the others start afresh.
-    pub fn as_restarting_builtins(&self) -> Option<SmallVec<[Builtin; 2]>> {
-        let (&heads, totals) =
-            self.results.split_last().filter(|(_, totals)| !totals.is_empty())?;
-        let ops = |value: Value| self.inst(value).operands.iter().map(|&v| self.inst(v).op);
-        let has_head = |test: Value| {
-            let is_less = self.inst(test).op == Op::Apply(Builtin::Lt);
-            is_less && ops(test).eq([Op::Const(0), Op::Arg(2 * totals.len() + 1)])
-        };
-        let joined = |(k, &total): (usize, &Value)| match (
-            self.inst(total).op,
-            &self.inst(total).operands[..],
-        ) {
-            (Op::Select, &[test, right, joined]) if has_head(test) => {
-                (self.inst(right).op == Op::Arg(self.results.len() + k)).then_some(joined)
-            }
-            _ => None,
-        };
-        let joined = totals.iter().enumerate().map(joined).collect::<Option<Vec<_>>>()?;
-        let builtins = self.builtins_of(joined.into_iter().chain([heads]))?;
-        (self.type_of(heads) == Type::U32 && builtins[totals.len()] == Builtin::Add)
-            .then_some(builtins)
-    }
-
-    /// The builtin that gives each of `results` from that component of two elements.
-    fn builtins_of(&self, results: impl Iterator<Item = Value>) -> Option<SmallVec<[Builtin; 2]>> {
-        let width = self.results.len();
-        let builtin = |(k, result): (usize, Value)| {
-            let inst = self.inst(result);
-            let operands = inst.operands.iter().map(|&v| self.inst(v).op);
-            let paired = operands.eq([Op::Arg(k), Op::Arg(width + k)]);
-            match inst.op {
-                // Out of order, a product of floats can overflow where no prefix of it does.
-                Op::Apply(Builtin::Mul) if self.type_of(result).is_float() => None,
-                Op::Apply(op) if paired && op.signature() == Signature::Commutative => Some(op),
-                _ => None,
-            }
-        };
-        let builtins = results.enumerate().map(builtin);
-        builtins.collect::<Option<_>>().filter(|_| !self.uses(Op::Check))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::field::Z;
 use super::state::{Cell, State, dot};
 use super::{Field, Method, System};
-use crate::{Result, Scalar, Slot, Sum, lit};
+use crate::{Result, Scalar, Slot, Sum};
 
 pub(super) struct Bicgstab<T> {
     direction: Slot<T>,
@@ -29,10 +29,7 @@ impl<T: Field> Method<T> for Bicgstab<T> {
         self.shadow.write(&state.residual.array())?;
         let sums = state.measure(&self.shadow.array(), &state.residual.array())?;
         self.rho.0.write(&sums.to_array().unzip().0)?;
-        state
-            .course
-            .0
-            .write(&sums.to_array().map(|(_, norm_sqr)| state.judge(lit(0), norm_sqr, lit(true))))
+        state.judge(&sums)
     }
 
     fn iterate(&self, system: &System<'_, T>, state: &State<T>) -> Result<Scalar<bool>> {

@@ -3,7 +3,7 @@
 use super::field::Z;
 use super::state::{Cell, State, dot};
 use super::{Field, Method, System};
-use crate::{Result, Scalar, Slot, lit};
+use crate::{Result, Scalar, Slot};
 
 pub(super) struct Cg<T> {
     direction: Slot<T>,
@@ -22,8 +22,7 @@ impl<T: Field> Method<T> for Cg<T> {
         self.direction.write(&system.precondition(&state.residual.array())?)?;
         let sums = state.measure(&state.residual.array(), &self.direction.array())?;
         self.rho.0.write(&sums.to_array().unzip().0)?;
-        let judge = |(rho, norm_sqr)| state.judge(lit(0), norm_sqr, Z::<T>(rho).is_divisor());
-        state.course.0.write(&sums.to_array().map(judge))
+        state.judge(&sums)
     }
 
     fn iterate(&self, system: &System<'_, T>, state: &State<T>) -> Result<Scalar<bool>> {

@@ -1,6 +1,7 @@
 //! Iterative solvers of `A x = b`, as two plans: one starts a solve, and one takes a few iterations.
 //!
-//! The device decides when to stop. After that an iteration changes nothing that can be seen.
+//! The device decides when to stop. After that an iteration changes nothing that can be seen, and
+//! asking for the progress replays the first plan, which checks the answer.
 
 mod bicgstab;
 mod builder;
@@ -11,12 +12,13 @@ mod state;
 
 use std::fmt;
 use std::panic::Location;
+use std::sync::atomic::Ordering;
 
 pub use builder::SolverBuilder;
 pub use field::Field;
 pub use operator::{Jacobi, LinearOperator};
 
-use self::state::{BROKEN, CONVERGED, RUNNING, State};
+use self::state::{BROKEN, CLAIMED, CONVERGED, RUNNING, STUCK, State};
 use crate::error::SourceLine;
 use crate::{Array, Error, Pending, Plan, Result, Scalar};
 
@@ -32,7 +34,7 @@ impl<T: Field> System<'_, T> {
 }
 
 trait Method<T: Field> {
-    /// Sets out from the first residual.
+    /// Starts afresh from the true residual.
     fn start(&self, system: &System<'_, T>, state: &State<T>) -> Result<()>;
 
     /// Takes an iteration, and returns whether the solve has stopped.
@@ -52,7 +54,11 @@ trait Method<T: Field> {
 /// # Ok::<(), sprag::Error>(())
 /// ```
 ///
-/// It holds the vectors of one solve, so finish each before starting the next.
+/// It holds the vectors of one solve, so one that is still pending when the next begins is an error.
+///
+/// A solve has converged only once `b - A x` itself is within twice the tolerance. If it is not when
+/// the method's own residual says so, the method starts afresh, for as long as that halves it. It also
+/// starts afresh where it would divide by zero, unless it has just done so.
 pub struct Solver<T: Field> {
     state: State<T>,
     start: Plan,
@@ -67,8 +73,7 @@ pub struct Progress {
     pub has_converged: bool,
     /// How many times it has updated `x`.
     pub iterations: u32,
-    /// The norm of the residual over that of `b`. The residual is the method's own running one, which
-    /// rounding can take below that of `b - A x`.
+    /// The norm of the residual over that of `b`. Until the end, that is the method's own estimate.
     pub residual: f64,
 }
 
@@ -97,16 +102,16 @@ impl<T: Field> Solver<T> {
     /// Like [`solve`](Self::solve), from `guess`.
     #[track_caller]
     pub fn solve_from(&self, guess: &Array<T>, b: &Array<T>) -> Pending<Solution<T>> {
-        let (at, started) = (Location::caller(), self.start_from(guess, b));
-        let (state, step) = (self.state.clone(), self.step.clone());
+        let started = self.start_from(guess, b);
+        let (solve, step) = (self.current(Location::caller()), self.step.clone());
         Pending::of_steps(async move {
             started?;
             loop {
                 step.run()?;
-                if let Progress { has_converged: true, iterations, residual } =
-                    state.progress(at).await?
-                {
-                    return Ok(Solution { x: state.x.array().collect()?, iterations, residual });
+                let Progress { has_converged, iterations, residual } = solve.progress().await?;
+                if has_converged {
+                    let x = solve.state.x.array().collect()?;
+                    return solve.require_current().map(|()| Solution { x, iterations, residual });
                 }
             }
         })
@@ -129,10 +134,12 @@ impl<T: Field> Solver<T> {
     /// As for [`start`](Self::start).
     #[track_caller]
     pub fn start_from(&self, guess: &Array<T>, b: &Array<T>) -> Result<()> {
+        self.state.solves.fetch_add(1, Ordering::SeqCst);
         self.start.clear_faults()?;
         self.step.clear_faults()?;
         self.state.b.write(b)?;
         self.state.x.write(guess)?;
+        self.state.course.0.write(&self.state.device.zeros(1))?;
         self.start.run()
     }
 
@@ -152,9 +159,16 @@ impl<T: Field> Solver<T> {
     }
 
     /// How far it has come, or [`Error::Breakdown`], or [`Error::NotConverged`] once it has given up.
+    /// If it has paused, this checks the answer and lets it go on, so ask between steps.
     #[track_caller]
     pub fn progress(&self) -> Pending<Progress> {
-        self.state.progress(Location::caller())
+        let solve = self.current(Location::caller());
+        Pending::of_steps(async move { solve.progress().await })
+    }
+
+    fn current(&self, at: SourceLine) -> Solve<T> {
+        let number = self.state.solves.load(Ordering::SeqCst);
+        Solve { state: self.state.clone(), start: self.start.clone(), number, at }
     }
 
     /// A copy of the current iterate.
@@ -168,19 +182,40 @@ impl<T: Field> Solver<T> {
     }
 }
 
-impl<T: Field> State<T> {
-    fn progress(&self, at: SourceLine) -> Pending<Progress> {
-        self.course.0.read().and_then(move |course| {
-            let (status, iterations, square) = course[0];
-            let residual = square.into().sqrt();
+/// One of a solver's solves.
+struct Solve<T: Field> {
+    state: State<T>,
+    start: Plan,
+    number: u64,
+    at: SourceLine,
+}
+
+impl<T: Field> Solve<T> {
+    fn require_current(&self) -> Result<()> {
+        if self.state.solves.load(Ordering::SeqCst) == self.number {
+            return Ok(());
+        }
+        Error::invalid("the solver began another solve before this one had ended", self.at)
+    }
+
+    async fn progress(&self) -> Result<Progress> {
+        loop {
+            let (status, iterations, square) = self.state.course.0.read().await?[0];
+            self.require_current()?;
+            let (residual, at) = (square.into().sqrt(), self.at);
             match status {
+                CLAIMED | STUCK => self.start.run()?,
                 RUNNING | CONVERGED => {
-                    Ok(Progress { has_converged: status == CONVERGED, iterations, residual })
+                    return Ok(Progress {
+                        has_converged: status == CONVERGED,
+                        iterations,
+                        residual,
+                    });
                 }
-                BROKEN => Err(Error::Breakdown { iterations, residual, at }),
-                _ => Err(Error::NotConverged { iterations, residual, at }),
+                BROKEN => return Err(Error::Breakdown { iterations, residual, at }),
+                _ => return Err(Error::NotConverged { iterations, residual, at }),
             }
-        })
+        }
     }
 }
 

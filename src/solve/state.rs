@@ -2,15 +2,25 @@
 //!
 //! Residuals and directions are held divided by the size of the right-hand side, so that their
 //! squares neither overflow nor vanish.
+//!
+//! Rounding can take a method's own residual far from `b - A x`. So an iteration only ever pauses
+//! the solve. Starting afresh from `x` then finds the true residual, and that decides how it ends.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use super::field::Z;
 use super::{Field, LinearOperator};
 use crate::{Array, Device, Element, Expr, Max, Number, Result, Scalar, Slot, Sum, lit};
 
 pub(super) const RUNNING: u32 = 0;
-pub(super) const CONVERGED: u32 = 1;
-pub(super) const BROKEN: u32 = 2;
-pub(super) const EXHAUSTED: u32 = 3;
+/// The method's own residual is small enough, and the true one is yet to be checked.
+pub(super) const CLAIMED: u32 = 1;
+/// The method cannot go on, unless it starts afresh.
+pub(super) const STUCK: u32 = 2;
+pub(super) const CONVERGED: u32 = 3;
+pub(super) const BROKEN: u32 = 4;
+pub(super) const EXHAUSTED: u32 = 5;
 
 /// A slot of one item.
 #[derive(Clone)]
@@ -39,6 +49,10 @@ pub(super) struct State<T: Field> {
     /// The size of `b`, and the square of its norm once divided by that.
     scale: Cell<(T::Real, T::Real)>,
     pub course: Cell<Course<T>>,
+    /// The iterations, and the square of the true relative residual, when it last started afresh.
+    checked: Cell<(u32, T::Real)>,
+    /// How many solves have begun.
+    pub solves: Arc<AtomicU64>,
     pub tolerance: f64,
     pub most_iterations: u32,
 }
@@ -53,6 +67,8 @@ impl<T: Field> State<T> {
             residual: vector()?,
             scale: Cell::new(device)?,
             course: Cell::new(device)?,
+            checked: Cell::new(device)?,
+            solves: Arc::default(),
             tolerance,
             most_iterations,
         })
@@ -62,7 +78,7 @@ impl<T: Field> State<T> {
         Slot::new(&self.device.zeros(self.b.len()))
     }
 
-    /// Works out the first residual from `b` and from the guess in `x`.
+    /// Works out the true residual from `b` and `x`.
     pub fn start(&self, matrix: &dyn LinearOperator<T>) -> Result<()> {
         let (zero, one) = (|| lit(T::Real::ZERO), || lit(T::Real::ONE));
         let largest = self.b.array().map(T::size).reduce(Max)?;
@@ -96,32 +112,51 @@ impl<T: Field> State<T> {
             .reduce((T::addition(), Sum))
     }
 
-    /// The course after this many `iterations`, with a residual whose norm has this square. The
-    /// method can go on only if it `is_sound`.
-    pub fn judge(
-        &self,
-        iterations: Expr<u32>,
-        norm_sqr: Expr<T::Real>,
-        is_sound: Expr<bool>,
-    ) -> <Course<T> as Element>::Expr {
-        let relative = norm_sqr / self.scale.get().1;
-        let is_close = relative.le(T::Real::from_f64(self.tolerance.powi(2)).capture());
-        let going = iterations.lt(self.most_iterations).select::<u32>(lit(RUNNING), lit(EXHAUSTED));
-        let going = is_sound.select::<u32>(going, lit(BROKEN));
-        let status = is_close.select::<u32>(lit(CONVERGED), going);
-        (relative.is_finite().select::<u32>(status, lit(BROKEN)), iterations, relative)
+    /// The square of `factor` times the tolerance, in a kernel.
+    fn bar(&self, factor: f64) -> Expr<T::Real> {
+        T::Real::from_f64((factor * self.tolerance).powi(2)).capture()
     }
 
-    /// Records an iteration, unless the solve had stopped, and returns whether it has now. If its
-    /// step was not `taken`, that is a breakdown.
+    /// Decides how to go on from the true residual, given the sums of [`measure`](Self::measure).
+    pub fn judge(&self, sums: &Scalar<(T, T::Real)>) -> Result<()> {
+        self.course.0.write(&self.course.0.array().map(|(status, iterations, _)| {
+            let ((rho, norm_sqr), (since, before)) = (sums.get(), self.checked.get());
+            let relative = norm_sqr / self.scale.get().1;
+            let is_claim = status.eq(lit(CLAIMED));
+            let has_stalled =
+                is_claim & since.gt(lit(0)) & (relative * lit(T::Real::from_f64(4.0))).gt(before);
+            let is_stuck = status.eq(lit(STUCK)) & iterations.eq(since);
+            // The last that holds decides.
+            let endings = [
+                (is_stuck | !Z::<T>(rho).is_divisor(), BROKEN),
+                (has_stalled | iterations.ge(self.most_iterations), EXHAUSTED),
+                (relative.le(is_claim.select::<T::Real>(self.bar(2.0), self.bar(1.0))), CONVERGED),
+                (!relative.is_finite(), BROKEN),
+            ];
+            let end =
+                |status, (holds, own): (Expr<bool>, u32)| holds.select::<u32>(lit(own), status);
+            (endings.into_iter().fold(lit(RUNNING), end), iterations, relative)
+        }))?;
+        self.checked
+            .0
+            .write(&self.course.0.array().map(|(_, iterations, relative)| (iterations, relative)))
+    }
+
+    /// Records an iteration, unless the solve had stopped, and returns whether it has now. The
+    /// `outcome` is whether a step was taken, the square of the residual's norm, and whether the
+    /// method can go on.
     pub fn advance(
         &self,
         outcome: impl FnOnce() -> (Expr<bool>, Expr<T::Real>, Expr<bool>),
     ) -> Result<Scalar<bool>> {
         self.course.0.write(&self.course.0.array().map(|old| {
             let (is_taken, norm_sqr, is_sound) = outcome();
-            let new = self.judge(old.1 + is_taken.cast::<u32>(), norm_sqr, is_taken & is_sound);
-            old.0.eq(lit(RUNNING)).select::<Course<T>>(new, old)
+            let (iterations, relative) =
+                (old.1 + is_taken.cast::<u32>(), norm_sqr / self.scale.get().1);
+            let can_go_on = is_taken & is_sound & iterations.lt(self.most_iterations);
+            let status = can_go_on.select::<u32>(lit(RUNNING), lit(STUCK));
+            let status = relative.le(self.bar(1.0)).select::<u32>(lit(CLAIMED), status);
+            old.0.eq(lit(RUNNING)).select::<Course<T>>((status, iterations, relative), old)
         }))?;
         Scalar::of(self.course.0.array().map(|(status, ..)| status.ne(lit(RUNNING))).collect())
     }

@@ -25,8 +25,11 @@ impl<T: Element> Sparse<T> {
 /// A dense matrix is a row-major array in [`chunks`](Array::chunks) of its number of columns.
 ///
 /// A product goes through the entries in an order of its own. If the format has another, the first
-/// such product sorts a copy, which the tensor and its transposes keep for the next. So run one
-/// before a plan records it, or each replay will sort.
+/// such product sorts a copy, which the tensor and its transposes keep for the next. Other values
+/// for the same indices take only a gather. So run one before a plan records it, or each replay sorts.
+///
+/// A product that is pending takes more steps when it is asked for. Until it has been, do not write a
+/// slot that its mask or its semiring reads.
 impl<T: Arithmetic> Sparse<T> {
     /// The product of a matrix and a vector, in one pass over the entries, however they fall into rows.
     #[track_caller]
@@ -122,7 +125,8 @@ impl<T: Arithmetic> Sparse<T> {
     }
 
     /// [`times_vector`](Self::times_vector) for each column of `x`. In the result, `dimension` has
-    /// those columns, and is stored last, in a dense level.
+    /// those columns, and is stored last, in a dense level. It has room for as many fibres as there
+    /// may be, which is exact if `dimension` is stored last and the tensor has been shrunk.
     #[track_caller]
     pub fn times_matrix(&self, dimension: usize, x: &Chunks<T>) -> Result<Self> {
         self.over(PlusTimes).times_matrix(dimension, x)

@@ -51,8 +51,8 @@ impl Assembly {
         };
         let entries = Entries::from_arrays(shape, coordinates, &first.flat()?.indices(at)?, at)?;
         let sorted = entries.sorted(&format.order(), at)?;
-        let (distinct, duplicates) = sorted.distinct(at)?;
-        let packing = distinct.packing(&Target::Named(format.clone()), at)?;
+        let (distinct, duplicates) = sorted.distinct(u32::MAX, at)?;
+        let packing = distinct.packing(&Target::named(format.clone()), at)?;
         Ok(Self { packing, sources: sorted.values.keep(at)?, duplicates })
     }
 

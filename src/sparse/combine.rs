@@ -36,7 +36,7 @@ impl Tensor {
     fn is_aligned_with(&self, other: &Self, target: &Target, at: SourceLine) -> Result<bool> {
         self.values.require_same_device(&other.values, at)?;
         other.require_shape(&self.shape, at)?;
-        target.format().require_rank(self.shape.len(), at)?;
+        target.format.require_rank(self.shape.len(), at)?;
         let is_shared = Arc::ptr_eq(&self.pattern, &other.pattern);
         Ok(is_shared && self.pattern.is_canonical && self.format == other.format)
     }
@@ -56,7 +56,7 @@ impl Tensor {
             })?;
             return self.with_values(&values, at)?.to_format(target, at);
         }
-        let order = target.format().order();
+        let order = target.format.order();
         let (left, right) = (self.in_order(&order, at)?, other.in_order(&order, at)?);
         let (lefts, rights) = (left.stored_entries(at)?, right.stored_entries(at)?);
         let [places_in_left, is_new] = ranks(&rights, &left, at)?;
@@ -70,7 +70,7 @@ impl Tensor {
         })?;
 
         // A dense first level needs only where each of its coordinates ends.
-        let (finders, levels) = ([left.finder(at)?, right.finder(at)?], target.format().levels());
+        let (finders, levels) = ([left.finder(at)?, right.finder(at)?], target.format.levels());
         let grouped = levels.first().filter(|first| first.is_dense() && levels.len() > 1);
         let listed = &order[usize::from(grouped.is_some())..];
         let types = [vec![Type::U32; listed.len()], function.function.result_types()].concat();
@@ -148,8 +148,8 @@ impl Tensor {
 
 /// # Two tensors
 ///
-/// Their shapes must be equal. No result is pruned. If they store their dimensions in the same
-/// order nothing is sorted, and if they share their indices, so does the result.
+/// Their shapes must be equal. No result is pruned. Nothing is sorted if both are canonical and store
+/// their dimensions in the result's order. If they share their indices and have its format, so does it.
 impl<T: Element> Sparse<T> {
     /// `function` of the two values at each place where either is stored. The format is
     /// [inferred](Format::of_union).

@@ -50,7 +50,7 @@ impl Tensor {
     }
 
     pub fn to_dense(&self, at: SourceLine) -> Result<Flat> {
-        Ok(self.to_format(&Target::Named(Format::dense(self.shape.len())), at)?.values)
+        Ok(self.to_format(&Target::named(Format::dense(self.shape.len())), at)?.values)
     }
 }
 
@@ -118,13 +118,13 @@ impl<T: Element> Sparse<T> {
         format.require_rank(shape.len(), at)?;
         let entries = Entries::from_arrays(shape, coordinates, values.flat()?, at)?;
         let merged = entries.merged(&format.order(), monoid, at)?;
-        Ok(merged.pack(&Target::Named(format.clone()), at)?.typed())
+        Ok(merged.pack(&Target::named(format.clone()), at)?.typed())
     }
 
     /// The items of a row-major array that are not zero. A dense format keeps them all.
     #[track_caller]
     pub fn from_dense(shape: &[usize], items: &Array<T>, format: &Format) -> Result<Self> {
-        let (at, target) = (Location::caller(), Target::Named(format.clone()));
+        let (at, target) = (Location::caller(), Target::named(format.clone()));
         let dense = Tensor::dense(shape, items.flat()?, at)?;
         let tensor = match format.is(Family::Dense) {
             true => dense.to_format(&target, at),
@@ -153,7 +153,7 @@ impl<T: Element> Sparse<T> {
             order: vec![0, 1],
             is_unique: true,
         };
-        Ok(entries.pack(&Target::Named(Format::csr()), at)?.typed())
+        Ok(entries.pack(&Target::named(Format::csr()), at)?.typed())
     }
 
     /// The identity matrix with this many rows, in CSR.

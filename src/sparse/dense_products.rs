@@ -114,9 +114,9 @@ impl Tensor {
         let [kept, _] = self.without(&[dimension], at)?;
         let (x, format) =
             (self.operand(x, &[self.shape[dimension]], at)?, self.format.reduced_to(&kept));
-        let entries = self.ending_with(dimension, at)?;
+        let entries = self.ending_with(dimension, at)?.stored_entries(at)?;
         let terms = Entries { values: entries.times(dimension, &x, rule, at)?, ..entries };
-        Ok((terms.with_dimensions(&kept).merged(&format.order(), &rule.add, at)?, format))
+        Ok((terms.with_dimensions(&kept).reduced(&format.order(), &rule.add, at)?, format))
     }
 
     /// The same for each column of `matrix`, which become a dense last level.
@@ -134,33 +134,36 @@ impl Tensor {
             let values = entries.contract(&root, columns, &[(dimension, matrix)], rule, at)?;
             return Self::dense(&[columns as usize], &values, at);
         }
-        let (entries, columns) = (self.ending_with(dimension, at)?, matrix.columns);
-        let (fibres, rows) = entries.with_dimensions(&kept).distinct(at)?;
+        let (source, columns) = (self.ending_with(dimension, at)?, matrix.columns);
+        let (entries, most) =
+            (source.stored_entries(at)?, source.pattern.tiers[kept.len() - 1].entries.capacity);
+        let (fibres, rows) = entries.with_dimensions(&kept).distinct(most, at)?;
         let values = entries.contract(&rows, columns, &[(dimension, matrix)], rule, at)?;
 
         let outer = self.format.reduced_to(&kept).ending_sparse();
-        let packing = fibres.packing(&Target::Inferred(outer), at)?;
+        let packing = fibres.packing(&Target::inferred(outer), at)?;
         let (outer, device) = (&packing.format, &values.device);
         let mut tiers: Vec<Tier> = packing.pattern.tiers.clone();
-        tiers.push(Tier {
-            size: columns,
-            entries: values.extent.clone(),
-            positions: None,
-            coordinates: None,
-        });
+        tiers.push(Tier::dense(columns, &rows.each_row(), at)?);
 
         let levels = outer.levels().iter().map(|own| Level::new(own.kind, kept[own.dimension]));
         let format = Format::of(levels.chain([Level::dense(dimension)])).with_widths_of(outer);
         let mut shape = self.shape.clone();
         shape[dimension] = columns as usize;
-        Ok(Self::new(&shape, format, Arc::new(Pattern::new(device, tiers, true)), values))
+        let pattern = Arc::new(Pattern::new(device, tiers, true));
+        Ok(Self::new(
+            &shape,
+            format,
+            pattern.clone(),
+            Flat { extent: pattern.each_entry().extent, ..values },
+        ))
     }
 
-    /// The entries in the order of the format, with `dimension` moved to the end. Any copy is kept.
-    fn ending_with(&self, dimension: usize, at: SourceLine) -> Result<Entries> {
+    /// The tensor in the order of its format, with `dimension` moved to the end. Any copy is kept.
+    fn ending_with(&self, dimension: usize, at: SourceLine) -> Result<Self> {
         let mut order = self.format.order();
         order.sort_by_key(|&own| own == dimension);
-        self.kept_in_order(&order, at)?.stored_entries(at)
+        self.kept_in_order(&order, at)
     }
 
     /// Each value times the dot product of its row of `left` and its column's row of `right`.

@@ -21,7 +21,7 @@ pub(super) struct Entries {
     pub values: Flat,
     /// The dimensions that the entries are known to be sorted by, from the most significant.
     pub order: Vec<usize>,
-    /// Whether no two are known to have the same coordinates.
+    /// Whether it is known that no two have the same coordinates.
     pub is_unique: bool,
 }
 
@@ -126,9 +126,10 @@ impl Entries {
     }
 
     /// Each run of entries with the same coordinates, as an entry with no value and as a row.
-    /// They must be sorted by every dimension.
-    pub fn distinct(&self, at: SourceLine) -> Result<(Self, Rows)> {
-        let (firsts, rows) = Rows::of_runs(&self.all_keys(at)?, self.volume(), at)?;
+    /// They must be sorted by every dimension, and have no more than `most` runs.
+    pub fn distinct(&self, most: u32, at: SourceLine) -> Result<(Self, Rows)> {
+        let (firsts, rows) =
+            Rows::of_runs(&self.all_keys(at)?, self.volume().min(most.into()), at)?;
         Ok((Self { is_unique: true, ..self.with_items(&firsts.unzip(self.shape.len())[0]) }, rows))
     }
 
@@ -155,7 +156,15 @@ impl Entries {
         Ok(Self { is_unique: true, ..sorted.with_items(&items) })
     }
 
-    /// The same, with duplicates added up.
+    /// Like [`merged`](Self::merged), but with no dimensions there is an entry even if there are none.
+    pub fn reduced(self, order: &[usize], monoid: &Monoid, at: SourceLine) -> Result<Self> {
+        if !self.shape.is_empty() {
+            return self.merged(order, monoid, at);
+        }
+        Ok(Self { values: self.values.reduce(monoid.clone(), None, at)?, is_unique: true, ..self })
+    }
+
+    /// Like [`merged`](Self::merged), with duplicates added up.
     pub fn summed(self, order: &[usize], at: SourceLine) -> Result<Self> {
         let sum = Monoid::sum(&self.values.types());
         self.merged(order, &sum, at)

@@ -4,7 +4,6 @@ use super::pattern::Pattern;
 use crate::array::{Flat, Word, choose, zeros};
 use crate::backend::Column;
 use crate::error::SourceLine;
-use crate::ragged::Rows;
 use crate::trace::Handle;
 use crate::{Expr, Result, Traced, lit};
 
@@ -19,7 +18,7 @@ pub(super) struct Finder {
 #[derive(Clone)]
 enum Step {
     Dense { size: u32 },
-    Sparse { children: Option<Rows>, coordinates: Column, is_unique: bool },
+    Sparse { positions: Option<Column>, coordinates: Column, is_unique: bool },
 }
 
 /// Some adjacent entries. If there are none, it starts where they would go.
@@ -55,8 +54,10 @@ impl Finder {
             };
             let below = tiers.get(depth + 1);
             Ok(Step::Sparse {
-                children: tier.children(device, at)?,
-                coordinates: coordinates.columns(at)?[0].clone(),
+                positions: tier.children(device, at)?.map(|rows| rows.offsets.clone()),
+                coordinates: tier
+                    .searchable
+                    .get(Column::is_stale, || Ok(coordinates.columns(at)?[0].clone()))?,
                 is_unique: below.is_none_or(|t| t.positions.is_some() || t.coordinates.is_none()),
             })
         });
@@ -66,6 +67,21 @@ impl Finder {
     /// The entry with these coordinates, one for each dimension, which must be inside the shape.
     pub fn find(&self, coordinates: &[Word]) -> Span {
         self.under(&self.order.iter().map(|&dimension| coordinates[dimension]).collect::<Vec<_>>())
+    }
+
+    /// For each of `keys`, the first entry under the outermost `coordinate` that it gives, and how
+    /// many there are.
+    pub fn spans(
+        &self,
+        keys: &Flat,
+        at: SourceLine,
+        coordinate: impl FnOnce(Word) -> Word,
+    ) -> Result<[Flat; 2]> {
+        let spans = keys.generate(at, |index| {
+            let span = self.under(&[coordinate(index)]);
+            (span.start, span.len()).handles()
+        })?;
+        Ok(spans.collect(at)?.unzip(1))
     }
 
     /// All the entries under these coordinates of the outermost levels.
@@ -96,10 +112,10 @@ impl Step {
                 let start = parents.start * size + own * parents.len();
                 Span { start, end: start + parents.len() }
             }
-            (Self::Sparse { children, coordinates, is_unique }, _) => {
-                let siblings = children.as_ref().map_or(parents, |rows| Span {
-                    start: rows.start(parents.start),
-                    end: rows.start(parents.end),
+            (Self::Sparse { positions, coordinates, is_unique }, _) => {
+                let siblings = positions.as_ref().map_or(parents, |positions| Span {
+                    start: positions.word(parents.start),
+                    end: positions.word(parents.end),
                 });
                 let Some(own) = coordinate else { return siblings };
                 let start = coordinates.search(own, siblings.start, siblings.end);

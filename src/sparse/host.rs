@@ -72,7 +72,7 @@ impl<T: Element> Sparse<T> {
         let at = Location::caller();
         Pending::try_start(|| {
             let shape = self.tensor.matrix_shape(at)?;
-            let csr = self.tensor.to_format(&Target::Named(Format::csr()), at)?;
+            let csr = self.tensor.to_format(&Target::named(Format::csr()), at)?;
             let (tier, values) = (&csr.pattern.tiers[1], csr.values.columns(at)?);
             let positions = tier.positions.iter().map(|own| &own.column);
             let (all_rows, entries) = (Extent::exactly(shape[0] as u32 + 1), &tier.entries);
@@ -82,20 +82,6 @@ impl<T: Element> Sparse<T> {
                 let [positions, columns] = [0, 1].map(|k| cast_slice(parts[k]).to_vec());
                 HostCsr { shape, positions, columns, values: T::decode(&parts[2..]) }
             }))
-        })
-    }
-
-    /// The same tensor with no spare room, and a number of entries that the host knows.
-    ///
-    /// Until then, each result has room for the most entries that it could have, and a GPU starts
-    /// threads for all of those. So shrink a tensor that is used often, or summed in a loop.
-    #[track_caller]
-    pub fn shrink_to_fit(&self) -> Pending<Self> {
-        let (at, tensor) = (Location::caller(), self.tensor.clone());
-        Pending::of_steps(async move {
-            let entries = tensor.entries(at)?;
-            let exact = entries.items(at)?.shrunk(at).await?;
-            Ok(entries.with_items(&exact).pack(&tensor.alike(), at)?.typed())
         })
     }
 }

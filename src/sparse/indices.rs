@@ -4,7 +4,7 @@
 
 use super::Width;
 use crate::array::{Flat, Word, store};
-use crate::backend::{Allocate, Builder, Column, Extent, FaultKind, Site};
+use crate::backend::{Allocate, Builder, Column, Extent};
 use crate::error::SourceLine;
 use crate::{Device, Result, Traced, Type, lit};
 
@@ -49,13 +49,8 @@ pub(super) fn saturated(
 }
 
 /// Stores equally long lists of `u32`s, taking turns in one array, and returns each one's column.
-/// None is above `greatest`, and one that is too large for `width` is a fault.
-pub(super) fn narrowed(
-    lists: &[Flat],
-    width: Width,
-    greatest: u32,
-    at: SourceLine,
-) -> Result<Vec<Column>> {
+/// Each is cut to `width`.
+pub(super) fn narrowed(lists: &[Flat], width: Width, at: SourceLine) -> Result<Vec<Column>> {
     let (first, count) = (&lists[0], lists.len() as u32);
     if (count, width) == (1, Width::U32) {
         return Ok(first.keep(at)?.columns(at)?.to_vec());
@@ -65,9 +60,6 @@ pub(super) fn narrowed(
     first.for_each_index(at, |item| {
         for (list, turn) in lists.iter().zip(0..) {
             let index = list.word(item);
-            if greatest > width.greatest() {
-                Site(FaultKind::Width, at).passes(item, index, lit(width.greatest()));
-            }
             let place = if count == 1 { item } else { item * lit(count) + lit(turn) };
             store_as(&column, width, place, index);
         }

@@ -73,34 +73,40 @@ fn most(inputs: &[&Format], test: fn(&Level) -> bool) -> usize {
     inputs.iter().map(count).max().unwrap_or(0)
 }
 
-/// The format to store a result in.
+/// How to store a result.
 #[derive(Clone)]
-pub(super) enum Target {
-    /// The caller's, whose widths must do.
-    Named(Format),
-    /// One whose widths grow if the host cannot tell that they do.
-    Inferred(Format),
+pub(super) struct Target {
+    pub format: Format,
+    /// Whether the widths grow if the host cannot tell that they do. A caller's own never do.
+    may_widen: bool,
+    /// The most entries that each level can have, where more is known than the result tells.
+    pub capacities: Vec<u32>,
 }
 
 impl Target {
-    /// The caller's format if there is one, and otherwise what `infer` gives.
-    pub fn or(named: Option<&Format>, infer: impl FnOnce() -> Format) -> Self {
-        named.map_or_else(|| Self::Inferred(infer()), |format| Self::Named(format.clone()))
+    pub fn named(format: Format) -> Self {
+        Self { format, may_widen: false, capacities: Vec::new() }
     }
 
-    pub fn format(&self) -> &Format {
-        let (Self::Named(format) | Self::Inferred(format)) = self;
-        format
+    pub fn inferred(format: Format) -> Self {
+        Self { may_widen: true, ..Self::named(format) }
+    }
+
+    /// The caller's format if there is one, and otherwise what `infer` gives.
+    pub fn or(named: Option<&Format>, infer: impl FnOnce() -> Format) -> Self {
+        named.map_or_else(|| Self::inferred(infer()), |format| Self::named(format.clone()))
     }
 
     /// The format for a tensor with no position or coordinate above these.
     pub fn fitted(&self, position: u32, coordinate: u32) -> Format {
-        match self {
-            Self::Named(format) => format.clone(),
-            Self::Inferred(format) => format.clone().with_widths(
-                format.position_width().holding(position),
-                format.coordinate_width().holding(coordinate),
-            ),
+        let (positions, coordinates) =
+            (self.format.position_width(), self.format.coordinate_width());
+        match self.may_widen {
+            true => self
+                .format
+                .clone()
+                .with_widths(positions.holding(position), coordinates.holding(coordinate)),
+            false => self.format.clone(),
         }
     }
 }

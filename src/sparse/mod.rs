@@ -5,8 +5,10 @@
 
 mod algebra;
 mod assembly;
+mod audit;
 mod axis;
 mod combine;
+mod copies;
 mod create;
 mod dense_products;
 mod elementwise;
@@ -27,6 +29,7 @@ mod reduce;
 mod select;
 mod semiring;
 mod shape;
+mod shrink;
 mod sort;
 mod sparse_products;
 mod tensor;
@@ -159,7 +162,7 @@ impl<T: Element> Sparse<T> {
     /// [`WidthExceeded`](crate::Error::WidthExceeded) when a result is read.
     #[track_caller]
     pub fn to_format(&self, format: &Format) -> Result<Self> {
-        self.compute(|tensor, at| tensor.to_format(&Target::Named(format.clone()), at))
+        self.compute(|tensor, at| tensor.to_format(&Target::named(format.clone()), at))
     }
 }
 

@@ -6,17 +6,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::audit::Audit;
 use super::axis::Axis;
 use super::entries::Entries;
 use super::indices::narrowed;
 use super::infer::Target;
 use super::pattern::{Pattern, Positions, Tier};
 use super::tensor::Tensor;
-use super::{Family, Format};
-use crate::Result;
+use super::{Family, Format, Width};
 use crate::array::{Flat, store, zeros};
+use crate::backend::{FaultKind, Site};
 use crate::error::SourceLine;
 use crate::ragged::Rows;
+use crate::{Result, lit};
 
 /// The levels for some entries, which any values for those can fill.
 #[derive(Clone)]
@@ -26,6 +28,8 @@ pub(super) struct Packing {
     pub pattern: Arc<Pattern>,
     /// Where each entry's value goes, if the last level is dense and so has more.
     places: Option<Flat>,
+    /// The checks of any indices that may not have fitted their widths.
+    audit: Option<Audit>,
 }
 
 impl Packing {
@@ -42,6 +46,8 @@ impl Packing {
                 all
             }
         };
+        let values =
+            self.audit.as_ref().map_or(Ok(values.clone()), |audit| audit.vouch(&values))?;
         Ok(Tensor::new(&self.shape, self.format.clone(), self.pattern.clone(), values))
     }
 }
@@ -49,22 +55,23 @@ impl Packing {
 impl Entries {
     /// Stores them, with duplicates added up.
     pub fn pack(self, target: &Target, at: SourceLine) -> Result<Tensor> {
-        target.format().require_rank(self.shape.len(), at)?;
-        let entries = match self.is_unique && target.format().is(Family::Dense) {
+        target.format.require_rank(self.shape.len(), at)?;
+        let entries = match self.is_unique && target.format.is(Family::Dense) {
             true => self,
-            false => self.summed(&target.format().order(), at)?,
+            false => self.summed(&target.format.order(), at)?,
         };
         entries.packing(target, at)?.fill(&entries.values, at)
     }
 
     /// They must be distinct, and in the format's order unless all of its levels are dense.
     pub fn packing(&self, target: &Target, at: SourceLine) -> Result<Packing> {
-        let sparse = target.format().levels().iter().filter(|level| !level.is_dense());
+        let sparse = target.format.levels().iter().filter(|level| !level.is_dense());
         let largest = sparse.map(|level| self.shape[level.dimension]).max().unwrap_or(0);
         let most = self.volume().min(self.values.extent.capacity.into());
         let format = target.fitted(most as u32, largest.saturating_sub(1) as u32);
 
         let (device, mut tiers) = (&self.values.device, Vec::new());
+        let mut audit = None;
         let mut parents = Some(Axis::Zero(self.values.clone()));
         for run in format.runs() {
             let (level, above) = (format.levels()[run.start], Pattern::entries_of(device, &tiers));
@@ -79,13 +86,18 @@ impl Entries {
             nodes.shape.push(above.extent.capacity as usize);
             nodes.axes.push(own);
             if run.end < format.rank() {
-                let (distinct, children) = nodes.distinct_children(at)?;
+                let most = target.capacities.get(run.start).copied().unwrap_or(u32::MAX);
+                let (distinct, children) = nodes.distinct_children(most, at)?;
                 (nodes, parents) = (distinct, Some(Axis::Rows(children)));
             }
             let children = nodes.axes[run.len()].rows(&above.extent, at)?;
-            tiers.extend(nodes.tiers(children, &format, run, at)?);
+            tiers.extend(nodes.tiers(children, (&format, run), &mut audit, at)?);
+        }
+        if let Some(audit) = &audit {
+            tiers = audit.vouch_for(&tiers)?;
         }
         Ok(Packing {
+            audit,
             shape: self.shape.clone(),
             format,
             pattern: Arc::new(Pattern::new(device, tiers, true)),
@@ -94,39 +106,49 @@ impl Entries {
     }
 
     /// [`distinct`](Self::distinct), where the last dimension is the parent, and may be the root.
-    fn distinct_children(&self, at: SourceLine) -> Result<(Self, Rows)> {
-        let Some(Axis::Zero(_)) = self.axes.last() else { return self.distinct(at) };
+    fn distinct_children(&self, most: u32, at: SourceLine) -> Result<(Self, Rows)> {
+        let Some(Axis::Zero(_)) = self.axes.last() else { return self.distinct(most, at) };
         let (mut distinct, rows) =
-            self.with_dimensions(&self.dimensions()[..self.axes.len() - 1]).distinct(at)?;
+            self.with_dimensions(&self.dimensions()[..self.axes.len() - 1]).distinct(most, at)?;
         distinct.axes.push(Axis::Zero(distinct.values.clone()));
         Ok((distinct, rows))
     }
 
     /// Stores the levels of a run, whose entries these are, and whose dimensions these have first.
+    /// An index that may be too wide is checked by `audit`, which is started if need be.
     fn tiers(
         &self,
         children: Rows,
-        format: &Format,
-        run: Range<usize>,
+        (format, run): (&Format, Range<usize>),
+        audit: &mut Option<Audit>,
         at: SourceLine,
     ) -> Result<Vec<Tier>> {
-        let entries = children.items.clone();
-        let mut positions = Some(Positions::store(children, format.position_width(), at)?);
-        let mut tiers = Vec::new();
+        let mut require_width = |list: &Flat, most: usize, width: Width| {
+            if most <= width.greatest() as usize {
+                return Ok(());
+            }
+            let started = audit.take().map_or_else(|| Audit::new(&list.device, at), Ok)?;
+            audit.insert(started).check(&list.extent, |index| {
+                Site(FaultKind::Width, at).passes(index, list.word(index), lit(width.greatest()));
+            })
+        };
+        let (entries, mut tiers) = (children.items.clone(), Vec::new());
+        require_width(&children.ends(), entries.capacity as usize, format.position_width())?;
         for levels in format.sharing(run.clone()) {
-            let own = levels.start - run.start..levels.end - run.start;
-            let lists = self.axes[own.clone()].iter().map(|axis| axis.listed(at));
-            let sizes = self.shape[own].iter().map(|&size| size as u32);
-            let greatest = sizes.clone().max().unwrap_or(0).saturating_sub(1);
-            let lists = lists.collect::<Result<Vec<_>>>()?;
-            let columns = narrowed(&lists, format.coordinate_width(), greatest, at)?;
-            tiers.extend(sizes.zip(columns).map(|(size, column)| Tier {
-                size,
-                entries: entries.clone(),
-                positions: positions.take(),
-                coordinates: Some(column),
-            }));
+            let (own, mut lists) = (levels.start - run.start..levels.end - run.start, Vec::new());
+            for (axis, size) in self.axes[own.clone()].iter().zip(&self.shape[own.clone()]) {
+                let list = axis.listed(at)?;
+                require_width(&list, size.saturating_sub(1), format.coordinate_width())?;
+                lists.push(list);
+            }
+            let columns = narrowed(&lists, format.coordinate_width(), at)?.into_iter();
+            tiers.extend(
+                columns
+                    .zip(&self.shape[own])
+                    .map(|(own, &size)| Tier::sparse(size as u32, &entries, own)),
+            );
         }
+        tiers[0].positions = Some(Positions::store(children, format.position_width(), at)?);
         Ok(tiers)
     }
 }

@@ -7,6 +7,7 @@ use super::axis::Axis;
 use std::sync::Arc;
 
 use super::Width;
+use super::copies::Copies;
 use super::indices::{narrowed, widened};
 use crate::array::{Flat, Kept};
 use crate::backend::{Column, Extent, Segments};
@@ -20,6 +21,8 @@ pub(super) struct Pattern {
     /// Whether the entries are in order and distinct, which the format need not promise.
     pub is_canonical: bool,
     outermost: Kept<Rows>,
+    /// Its entries in other orders, each with its index here as its value.
+    pub copies: Copies,
 }
 
 /// The arrays of one level. Every coordinate is below its size.
@@ -31,6 +34,8 @@ pub(super) struct Tier {
     pub positions: Option<Positions>,
     /// Every level but a dense one has these.
     pub coordinates: Option<Column>,
+    /// The coordinates as contiguous `u32`s, once they have been searched.
+    pub searchable: Arc<Kept<Column>>,
 }
 
 #[derive(Clone)]
@@ -53,7 +58,7 @@ impl Positions {
             return Ok(Self { rows: Arc::new(Kept::new(rows)), ..wide });
         }
         let offsets = widened(&rows.device, &wide.column, &wide.extent(&rows.device, at)?, at)?;
-        Ok(Self { column: narrowed(&[offsets], width, rows.items.capacity, at)?.remove(0), ..wide })
+        Ok(Self { column: narrowed(&[offsets], width, at)?.remove(0), ..wide })
     }
 
     /// How many there are.
@@ -65,7 +70,13 @@ impl Positions {
 impl Tier {
     pub fn dense(size: u32, parents: &Flat, at: SourceLine) -> Result<Self> {
         let entries = parents.len_times(size as usize, at)?;
-        Ok(Self { size, entries, positions: None, coordinates: None })
+        Ok(Self { size, entries, positions: None, coordinates: None, searchable: Arc::default() })
+    }
+
+    /// A singleton, unless it is given positions.
+    pub fn sparse(size: u32, entries: &Extent, coordinates: Column) -> Self {
+        let (entries, coordinates) = (entries.clone(), Some(coordinates));
+        Self { size, entries, positions: None, coordinates, searchable: Arc::default() }
     }
 
     /// On a compressed level, the children of each entry above. Positions of any other width than
@@ -95,7 +106,13 @@ impl Tier {
 
 impl Pattern {
     pub fn new(device: &Device, tiers: Vec<Tier>, is_canonical: bool) -> Self {
-        Self { device: device.clone(), tiers, is_canonical, outermost: Kept::default() }
+        Self {
+            device: device.clone(),
+            tiers,
+            is_canonical,
+            outermost: Kept::default(),
+            copies: Copies::default(),
+        }
     }
 
     /// A blank for each entry of the last of `tiers`, or for the root if there are none.

@@ -47,6 +47,7 @@ impl<T: Element> Sparse<T> {
 
 impl<T: Element, S> Products<'_, T, S> {
     /// Leaves out the places that `mask` lacks. A dense result has the addition's identity there.
+    /// Their terms are still multiplied, but in a product of sparse operands they are not sorted or stored.
     pub fn masked(self, mask: impl Into<Mask>) -> Self {
         Self { mask: Some(mask.into()), ..self }
     }

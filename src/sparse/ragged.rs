@@ -11,7 +11,8 @@ use crate::{Element, Error, Ragged, Result};
 
 /// # Rows
 impl<T: Element> Sparse<T> {
-    /// The column and the value of each entry of a matrix, row by row. For CSR nothing is copied.
+    /// The column and the value of each entry of a matrix, row by row. For [CSR](Format::csr)
+    /// itself, nothing is copied.
     ///
     /// ```
     /// # let device = sprag::Device::auto()?;
@@ -57,11 +58,11 @@ impl<T: Element> Sparse<T> {
         let shape = [rows.rows.capacity as usize, columns];
         require_shape(&shape)?;
         let entries = Entries::checked(&[columns], &lists.flat(), at)?;
-        let coordinates = Some(entries.axes[0].listed(at)?.columns(at)?[0].clone());
+        let coordinates = entries.axes[0].listed(at)?.columns(at)?[0].clone();
         let positions = Some(Positions::store(rows.clone(), Width::U32, at)?);
         let tiers = vec![
             Tier::dense(shape[0] as u32, &Pattern::entries_of(device, &[]), at)?,
-            Tier { size: columns as u32, entries: rows.items.clone(), positions, coordinates },
+            Tier { positions, ..Tier::sparse(columns as u32, &rows.items, coordinates) },
         ];
         let format = Format::of([Level::dense(0), Level::compressed(1).unordered().non_unique()]);
         let values = entries.values.sibling(&rows.items, &entries.values.columns(at)?);

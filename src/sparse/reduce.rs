@@ -34,7 +34,7 @@ impl Tensor {
         monoid: &Monoid,
         at: SourceLine,
     ) -> Result<Entries> {
-        let gone = if monoid.builtins().is_some() { &[] } else { gone };
+        let gone = if monoid.is_plain() { &[] } else { gone };
         self.entries(at)?.sorted(&[order, gone].concat(), at)
     }
 
@@ -43,7 +43,7 @@ impl Tensor {
         let format = self.format.reduced_to(&kept);
         let order: Vec<usize> = format.order().into_iter().map(|own| kept[own]).collect();
         let entries = self.lined_up(&order, &gone, monoid, at)?.with_dimensions(&kept);
-        entries.merged(&format.order(), monoid, at)?.pack(&Target::Inferred(format), at)
+        entries.reduced(&format.order(), monoid, at)?.pack(&Target::inferred(format), at)
     }
 
     fn reduce_as_dense(&self, along: &[usize], monoid: &Monoid, at: SourceLine) -> Result<Flat> {
@@ -54,7 +54,7 @@ impl Tensor {
         let zero = || zeros(&monoid.types());
 
         // For a builtin, one zero is as good as any number of them, and it may go anywhere.
-        if monoid.builtins().is_some() {
+        if monoid.is_plain() {
             let size = volume(gone.iter().map(|&own| self.shape[own]));
             let size = size.min(u32::MAX.into()) as u32;
             let finish = monoid.finish(at, |row, total| {
@@ -86,7 +86,8 @@ impl Tensor {
 /// Each takes the dimensions to reduce `along`, and combines their items in row-major order. It is
 /// one pass if the format stores the other dimensions first, and otherwise sorts by those.
 impl<T: Element> Sparse<T> {
-    /// Combines the stored entries. The result has an entry wherever there is any, and its format is
+    /// Combines the stored entries. The result has an entry wherever there is any. With no
+    /// dimensions left it always has one, which may be the identity. Its format is
     /// [that of an intersection](super::Format::of_intersection).
     ///
     /// ```

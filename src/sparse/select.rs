@@ -6,6 +6,7 @@ use std::panic::Location;
 use super::Sparse;
 use super::axis::Axis;
 use super::entries::{Entries, inside};
+use super::infer::Target;
 use super::tensor::Tensor;
 use crate::array::{Flat, Word, bounds};
 use crate::backend::Extent;
@@ -44,21 +45,18 @@ impl Tensor {
         self.values.require_same_device(indices, at)?;
         let source = self.kept_in_order(&self.order_from(dimension), at)?;
         let (finder, indices) = (source.finder(at)?, indices.shrunk(at).await?);
-        let spans = indices.generate(at, |k| {
-            let span = finder.under(&[inside(k, indices.word(k), size, at)]);
-            (span.start, span.len()).handles()
-        })?;
-        let [starts, lengths] = spans.collect(at)?.unzip(1);
+        let [starts, lengths] =
+            finder.spans(&indices, at, |k| inside(k, indices.word(k), size, at))?;
         let rows = Rows::exact(&lengths, u32::MAX, at).await?;
 
         let entries = source.stored_entries(at)?;
         let sources =
             rows.blank(1, at)?.generate(at, |p| (starts.word(p.row) + p.place).handles())?;
         let items = entries.items(at)?.gather(&sources.collect(at)?.scalars, at)?;
-        let mut chosen: Entries = entries.with_items(&items);
+        let mut chosen = entries.with_items(&items);
         chosen.shape[dimension] = rows.rows.capacity as usize;
         chosen.axes[dimension] = Axis::Rows(rows);
-        chosen.pack(&self.alike(), at)
+        chosen.pack(&Target::inferred(self.format.clone()), at)
     }
 
     /// For each of `places`, whether there is an entry at its `coordinates`, and then the value or zero.
@@ -78,7 +76,7 @@ impl Tensor {
 
 /// # Selecting
 ///
-/// A tensor that comes of these has the format of this one.
+/// A tensor that comes of these has the levels of this one, and its widths unless those have to grow.
 impl<T: Element> Sparse<T> {
     /// The part whose coordinates on `dimension` are in `range`, counted from its start.
     ///

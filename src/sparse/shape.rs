@@ -51,7 +51,7 @@ impl Tensor {
             // A dense level could outgrow the entries, or add some.
             rank => Format::coo(rank),
         };
-        moved.pack(&Target::Inferred(format.with_widths_of(&self.format)), at)
+        moved.pack(&Target::inferred(format.with_widths_of(&self.format)), at)
     }
 
     fn concat(tensors: &[&Self], dimension: usize, at: SourceLine) -> Result<Self> {
@@ -84,7 +84,7 @@ impl Tensor {
             let before = order.split(|&own| own == dimension).next().unwrap_or_default();
             entries = Entries { order: order.clone(), ..entries.sorted(before, at)? };
         }
-        entries.pack(&Target::Inferred(format), at)
+        entries.pack(&Target::inferred(format), at)
     }
 }
 

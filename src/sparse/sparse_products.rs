@@ -87,11 +87,7 @@ impl Multiplication {
             some => Rows::of_runs(&some.listed(at)?, rows as u64, at)?,
         };
         let (finder, inners) = (right.finder(at)?, lefts.axes[1].listed(at)?);
-        let spans = inners.generate(at, |entry| {
-            let span = finder.under(&[inners.word(entry)]);
-            (span.start, span.len()).handles()
-        })?;
-        let [starts, lengths] = spans.collect(at)?.unzip(1);
+        let [starts, lengths] = finder.spans(&inners, at, |entry| inners.word(entry))?;
         let rights = right.stored_entries(at)?.with_dimensions(&[1]).items(at)?;
         let (shape, rows, lefts) = ([rows, columns], own_rows, lefts.values);
         Ok(Self { shape, rows, row_ids, lefts, starts, lengths, rights, rule, mask, at })

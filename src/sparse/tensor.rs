@@ -3,15 +3,14 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
+use super::Format;
 use super::axis::Axis;
+use super::copies::Copies;
 use super::entries::{Entries, volume};
 use super::find::Finder;
 use super::format::inverse;
 use super::infer::Target;
 use super::pattern::Pattern;
-use super::{Format, Level, Width};
 use crate::array::Flat;
 use crate::backend::Extent;
 use crate::error::SourceLine;
@@ -24,9 +23,7 @@ pub(super) struct Tensor {
     pub pattern: Arc<Pattern>,
     /// Stored, and as many as the entries of the last level.
     pub values: Flat,
-    /// Canonical copies in other orders. Their dimensions are this one's levels, so that its
-    /// transposes can share them.
-    copies: Arc<Mutex<Vec<Tensor>>>,
+    pub copies: Arc<Copies>,
 }
 
 impl Tensor {
@@ -68,64 +65,17 @@ impl Tensor {
     }
 
     pub fn to_format(&self, target: &Target, at: SourceLine) -> Result<Self> {
-        if *target.format() == self.format && self.pattern.is_canonical {
+        if target.format == self.format && self.pattern.is_canonical {
             return Ok(self.clone());
         }
         self.stored_entries(at)?.pack(target, at)
     }
 
-    /// The format for a result that is like this tensor.
+    /// How to store some of its entries.
     pub fn alike(&self) -> Target {
-        Target::Inferred(self.format.clone())
-    }
-
-    /// The same tensor in the same levels, with its entries in order and distinct.
-    pub fn canonical(&self, at: SourceLine) -> Result<Self> {
-        self.kept_in_order(&self.format.order(), at)
-    }
-
-    /// The same entries in a canonical format that stores the dimensions in `order`.
-    pub fn in_order(&self, order: &[usize], at: SourceLine) -> Result<Self> {
-        if self.format.order() == order {
-            return self.to_format(&self.alike(), at);
-        }
-        // A dense level takes memory for its size, and must not be the last, which would add entries.
-        let is_small = |&size: &usize| size <= 2 * self.values.extent.capacity as usize;
-        let dense = usize::from(order.len() > 1 && is_small(&self.shape[order[0]]));
-        let levels =
-            order[..dense].iter().copied().map(Level::dense).chain(Level::list(&order[dense..]));
-        let width = self.format.coordinate_width().min(Width::U32);
-        let format = Format::of(levels).with_widths(Width::U32, width);
-        self.stored_entries(at)?.pack(&Target::Inferred(format), at)
-    }
-
-    /// Like [`in_order`](Self::in_order), for work that is done again and again, so any copy is kept.
-    pub fn kept_in_order(&self, order: &[usize], at: SourceLine) -> Result<Self> {
-        let own = self.format.order();
-        if self.pattern.is_canonical && own == order {
-            return Ok(self.clone());
-        }
-        let kept = {
-            let mut copies = self.copies.lock();
-            copies.retain(|copy| !copy.is_stale());
-            let mut copies = copies.iter().map(|copy| copy.permuted(&inverse(&own)));
-            copies.find(|copy| copy.format.order() == order)
-        };
-        kept.map_or_else(
-            || {
-                self.in_order(order, at)
-                    .inspect(|copy| self.copies.lock().push(copy.permuted(&own)))
-            },
-            Ok,
-        )
-    }
-
-    /// Whether it was made while recording a plan, and is of no use here.
-    fn is_stale(&self) -> bool {
-        let columns = self.pattern.tiers.iter().flat_map(|tier| {
-            tier.coordinates.iter().chain(tier.positions.iter().map(|own| &own.column))
-        });
-        columns.chain(&self.values.input().columns).any(|column| column.is_stale())
+        let mut target = Target::inferred(self.format.clone());
+        target.capacities.extend(self.pattern.tiers.iter().map(|tier| tier.entries.capacity));
+        target
     }
 
     /// The order of the format, with `dimension` moved to the front.

@@ -1,25 +1,19 @@
-//! Checks a tensor's arrays on the device, and ties any fault to them without a copy.
+//! What the arrays of a tensor must satisfy.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Format;
+use super::audit::Audit;
 use super::axis::Axis;
 use super::entries::{Entries, inside, require_shape};
 use super::indices::saturated;
 use super::pattern::{Pattern, Positions, Tier};
 use super::tensor::Tensor;
-use crate::array::{Flat, Word, store};
-use crate::backend::{Allocate, Column, Extent, FaultKind, NO_ITEM, Site};
+use crate::array::{Flat, Word};
+use crate::backend::{Extent, FaultKind, NO_ITEM, Site};
 use crate::error::SourceLine;
-use crate::{Device, Error, Result, Traced, Type, lit};
-
-/// Every check writes one word, the witness, which so has the first of their faults.
-struct Audit {
-    device: Device,
-    witness: Column,
-    at: SourceLine,
-}
+use crate::{Error, Result, lit};
 
 pub(super) fn validated(
     shape: &[usize],
@@ -73,31 +67,20 @@ fn require_arrays(format: &Format, indices: &[&Flat], at: SourceLine) -> Result<
 }
 
 impl Audit {
-    fn new(device: &Device, at: SourceLine) -> Result<Self> {
-        Ok(Self { device: device.clone(), witness: device.backend().column(Type::U32, 1)?, at })
-    }
-
-    /// Runs `checks` for each index below `extent`.
-    fn check(&self, extent: &Extent, checks: impl FnOnce(Word)) -> Result<()> {
-        Flat::blank(&self.device, extent).for_each_index(self.at, |index| {
-            checks(index);
-            let witness = std::slice::from_ref(&self.witness);
-            index.eq(lit(0)).when(|| store(witness, lit(0), lit(0u32).handles()));
-        })
-    }
-
     fn require_equal(&self, found: Word, expected: Word) {
         Site(FaultKind::Length, self.at).passes(lit(NO_ITEM), found, expected);
     }
 
     /// `array`, stored, which must have this length.
     fn with_extent(&self, array: &Flat, extent: &Extent) -> Result<Flat> {
-        let is_on_host = array.extent.count.is_none() && extent.count.is_none();
-        if is_on_host || array.extent.capacity < extent.capacity {
-            return array.with_extent(extent, self.at)?.keep(self.at);
+        if array.extent.count.is_some() || extent.count.is_some() {
+            let check = |_| self.require_equal(array.extent.len(), extent.len());
+            self.check(&Extent::exactly(1), check)?;
+            if array.extent.capacity >= extent.capacity {
+                return Ok(Flat { extent: extent.clone(), ..array.keep(self.at)? });
+            }
         }
-        self.check(&Extent::exactly(1), |_| self.require_equal(array.extent.len(), extent.len()))?;
-        Ok(Flat { extent: extent.clone(), ..array.keep(self.at)? })
+        array.with_extent(extent, self.at)?.keep(self.at)
     }
 
     /// The levels of a run, from its positions and from each array of coordinates with the sizes of
@@ -121,8 +104,7 @@ impl Audit {
                 self.check(&entries, |entry| {
                     _ = inside(entry, own.word(entry), size as usize, at)
                 })?;
-                let (entries, coordinates) = (entries.clone(), Some(column));
-                tiers.push(Tier { size, entries, positions: None, coordinates });
+                tiers.push(Tier::sparse(size, &entries, column));
             }
         }
         let all = parents.len_plus(&Extent::exactly(1), at)?;
@@ -178,43 +160,6 @@ impl Audit {
                 lit(1),
             );
         })
-    }
-
-    /// A stored array, with any fault that has been found so far.
-    fn vouch(&self, array: &Flat) -> Result<Flat> {
-        let columns = array.columns(self.at)?;
-        let columns = columns.iter().map(|column| self.vouch_column(column));
-        Ok(array.sibling(&array.extent, &columns.collect::<Result<Vec<_>>>()?))
-    }
-
-    /// In a plan, a fault passes only through kernels, so the column is copied by one that has it.
-    fn vouch_column(&self, column: &Column) -> Result<Column> {
-        let backend = self.device.backend();
-        let buffer = if backend.is_recording() {
-            let words = Column { ty: Type::U32, offset: 0, stride: 1, ..column.clone() };
-            let copy = [backend.column(Type::U32, words.room() as u32)?];
-            let all = Extent::exactly(words.room() as u32);
-            self.check(&all, |index| store(&copy, index, words.word(index).handles()))?;
-            copy[0].buffer.clone()
-        } else {
-            column.buffer.vouched_by(&self.witness.buffer)
-        };
-        Ok(Column::new(buffer, column.ty).view(column.offset, column.stride))
-    }
-
-    fn vouch_for(&self, tiers: &[Tier]) -> Result<Vec<Tier>> {
-        let vouch = |Tier { size, entries, positions, coordinates }: &Tier| {
-            let positions = positions.as_ref().map(|Positions { column, parents, .. }| {
-                self.vouch_column(column).map(|column| Positions::new(column, parents.clone()))
-            });
-            Ok(Tier {
-                size: *size,
-                entries: entries.clone(),
-                positions: positions.transpose()?,
-                coordinates: coordinates.as_ref().map(|own| self.vouch_column(own)).transpose()?,
-            })
-        };
-        tiers.iter().map(vouch).collect()
     }
 }
 

@@ -135,7 +135,7 @@ fn refuses_bad_input(scratch: &Path) -> Outcome {
         assert!(message.contains(cause), "{message}");
         assert_eq!(std::fs::read(output)?, b"old");
     }
-    assert!(printed(&run("convert", "cpu", &[])).contains("[3,4] of f64"));
+    assert!(printed(&run("convert", "cpu", &[])).contains("shape: [3,4]"));
     Ok(())
 }
 

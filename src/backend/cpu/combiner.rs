@@ -45,10 +45,9 @@ impl<'a> Operator<'a> {
         self.combine.program.native.as_deref()
     }
 
-    /// The loops for a scan, and the component that counts heads if the others restart at those.
-    pub fn native_scan(&self) -> Option<(&[Box<dyn Native>], Option<usize>)> {
-        let restarting = self.combine.program.restarting.as_deref();
-        self.native().map(|own| (own, None)).or(restarting.map(|own| (own, Some(own.len() - 1))))
+    /// The loops for one that restarts at the heads that its last component counts.
+    pub fn restarting(&self) -> Option<&[Box<dyn Native>]> {
+        self.combine.program.restarting.as_deref()
     }
 
     pub fn len(&self, elements: &[&[u8]]) -> usize {

@@ -23,7 +23,8 @@ impl Machine<'_> {
         let Some(mask) = mask else { return cells.scatter_all::<S>(indices, cast_slice(values)) };
         if size_of::<S::Lane>() > 4 {
             let stores = indices.iter().zip(cast_slice(values)).zip(mask);
-            return cells.scatter::<S>(stores.map(|((&at, &value), &on)| (at as usize, value, on != 0)));
+            return cells
+                .scatter::<S>(stores.map(|((&at, &value), &on)| (at as usize, value, on != 0)));
         }
         let kept = compress(cast_slice(values), mask, cast_slice_mut(spare));
         let values = &spare[..4 * kept];

@@ -105,11 +105,13 @@ fn prefixes_of<'a>(
     items: Range<usize>,
 ) -> Elements<'a> {
     let operator = combiner.operator;
+    let native = operator.native().or(operator.restarting());
+    let heads = operator.restarting().map(|loops| loops.len() - 1);
     let mut list = Elements::new(&operator.types, items.len() + 1);
     list.set(0, &operator.identity);
     for block in blocks(items.clone()) {
         let (start, values) = (block.start - items.start, input.run(block, &[], &[]));
-        let Some((native, heads)) = operator.native_scan() else {
+        let Some(native) = native else {
             list.write(start + 1, &values);
             continue;
         };
@@ -121,7 +123,7 @@ fn prefixes_of<'a>(
             }
         }
     }
-    if operator.native_scan().is_some() { list } else { combiner.scan(&list.all()) }
+    if native.is_some() { list } else { combiner.scan(&list.all()) }
 }
 
 /// Hands out the chunks of a scan, each with a line from the one before it and one to the next.

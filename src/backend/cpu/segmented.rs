@@ -140,10 +140,12 @@ impl Run<'_> {
                 let mut left = Leftovers { head: None, tail: operator.identity.clone() };
                 for block in path.blocks(chunk) {
                     let rest = if let Some(dot) = &dot {
-                        let (_, out) = totals.components_mut().next().expect("a total has a scalar");
+                        let (_, out) =
+                            totals.components_mut().next().expect("a total has a scalar");
                         [dot.rows(block.items.clone(), block.ends, out)][..].into()
                     } else {
-                        let values = input.run(block.items.clone(), block.row_ids(&fold.input, ids), &[]);
+                        let values =
+                            input.run(block.items.clone(), block.row_ids(&fold.input, ids), &[]);
                         if !block.ends.is_empty() {
                             row_totals(combiner, restarting, &block, &values, totals);
                         }

@@ -17,12 +17,12 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Problem, Value, ValueType, entries, file, text};
-use crate::{Device, Error, Format, HostSparse, Result, Sparse, Type};
+use crate::{Device, Error, HostSparse, Result, Sparse, Type};
 
 /// What a comment that gives the shape starts with.
 const SHAPE_WORDS: [&str; 2] = ["sprag", "shape:"];
 
-/// Reads a tensor onto a device, and assembles it there as [CSF](Format::csf). Duplicates add up,
+/// Reads a tensor onto a device, and assembles it there as [CSF](crate::Format::csf). Duplicates add up,
 /// and zeros are stored.
 ///
 /// ```no_run
@@ -34,11 +34,11 @@ const SHAPE_WORDS: [&str; 2] = ["sprag", "shape:"];
 ///
 /// # Errors
 ///
-/// Those of [`read_triplets`] and [`Sparse::from_host`].
+/// Those of [`read_triplets`] and [`Sparse::from_host`], and [`Limit`](Error::Limit) if it has over
+/// 2^26 more rows, or columns, than entries.
 #[track_caller]
 pub fn read<T: Value>(device: &Device, path: impl AsRef<Path>) -> Result<Sparse<T>> {
-    let tensor = read_triplets(path)?;
-    Sparse::from_host(device, &tensor, &Format::csf(tensor.shape.len()))
+    super::entries::to_csf(device, &read_triplets(path)?)
 }
 
 /// Reads a file's entries on the host, in parallel. They keep their order, duplicates and zeros.

@@ -37,7 +37,7 @@ use crate::{Device, HostSparse, Result, Sparse};
 /// format that has no dense level.
 #[track_caller]
 pub fn read<T: Value>(device: &Device, path: impl AsRef<Path>) -> Result<Sparse<T>> {
-    entries::to_csr(device, &read_triplets(path)?)
+    entries::to_csf(device, &read_triplets(path)?)
 }
 
 /// Reads a file's entries on the host, in parallel.

@@ -28,15 +28,11 @@ use crate::{Device, Format, HostSparse, Result, Sparse};
 ///
 /// # Errors
 ///
-/// Those of [`read_triplets`] and [`Sparse::from_host`], and [`Limit`](crate::Error::Limit) if a
-/// matrix has over 2^26 more rows, or columns, than entries.
+/// Those of [`read_triplets`] and [`Sparse::from_host`], and [`Limit`](crate::Error::Limit) if it
+/// has over 2^26 more rows, or columns, than entries.
 #[track_caller]
 pub fn read<T: Value>(device: &Device, path: impl AsRef<Path>) -> Result<Sparse<T>> {
-    let tensor = read_triplets(path)?;
-    match tensor.shape.len() {
-        2 => entries::to_csr(device, &tensor),
-        rank => Sparse::from_host(device, &tensor, &Format::csf(rank)),
-    }
+    entries::to_csf(device, &read_triplets(path)?)
 }
 
 /// Reads a file's entries on the host, in the order that it stores them. As with SciPy's `tocoo`,

@@ -18,6 +18,7 @@ tests![
     parts_are_not_copied,
     invalid_parts,
     widths,
+    room,
     in_a_plan,
     bad_arguments,
 ];
@@ -172,7 +173,7 @@ fn widths(device: &Device) -> Outcome {
     };
     row(1..256, 1000).assert(&row(1..256, 1000).upload(device, &tiny)?);
     for too_much in [row(0..256, 256), row(256..257, 257)] {
-        let refusal = too_much.upload(device, &tiny)?.read().wait();
+        let refusal = too_much.upload(device, &tiny)?.values().read().wait();
         assert!(
             matches!(refusal, Err(Error::WidthExceeded { index: 256, greatest: 255, .. })),
             "{refusal:?}"
@@ -182,6 +183,17 @@ fn widths(device: &Device) -> Outcome {
         row(0..200, 256).upload(device, &tiny)?.add(&row(200..256, 256).upload(device, &tiny)?)?;
     assert_eq!(sum.format(), &Format::csr().with_widths(Width::U16, Width::U8));
     row(0..256, 256).assert(&sum);
+    Ok(())
+}
+
+fn room(device: &Device) -> Outcome {
+    // Room for a dense row for each entry would be 2^34 values.
+    let (format, width) = (Format::new([Level::compressed(0), Level::dense(1)])?, 1 << 16);
+    let parts = upload(device, &format, &[vec![0, 4], vec![1, 5, 7, 999_999]], &vec![1; 4 * width]);
+    let rows = Sparse::from_parts(&[1_000_000, width], &format, &parts)?;
+    let kept = rows.filter(|_, at| at[0].gt(5))?.shrink_to_fit().wait()?;
+    assert_eq!(format!("{:?}", kept.values()), format!("Array<i32>[{}]", 2 * width));
+    assert_eq!(download(&kept.to_parts()?.indices[1]), [7, 999_999]);
     Ok(())
 }
 

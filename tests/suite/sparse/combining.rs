@@ -121,6 +121,7 @@ fn reductions(device: &Device) -> Outcome {
             (random_tensor(device, rng, &shape), random_split(rng, shape.len()));
         let (left, tensor) = (picked(&shape, &kept), tensor.map_stored(|v| -v)?);
         let stored = model.iter().map(|(k, v)| (picked(&k, &kept), -v));
+        let stored = stored.chain(kept.is_empty().then_some((vec![], i32::MIN)));
         Model::folding(&left, stored, i32::max).assert(&tensor.reduce_stored(&along, Max)?);
         let lowest = places(&left).into_iter().map(|k| (k, i32::MIN));
         let all = places(&shape).into_iter().map(|k| (picked(&k, &kept), -model.at(&k)));
@@ -153,6 +154,7 @@ fn reductions_in_order(device: &Device) -> Outcome {
         let tensor = tensor.map_stored(|v| (v.cast::<u32>() * 2, v.cast::<u32>()))?;
         let (left, pair) = (picked(&shape, &kept), |v: i32| ((v * 2) as u32, v as u32));
         let stored = model.iter().map(|(k, v)| (picked(&k, &kept), pair(v)));
+        let stored = stored.chain(kept.is_empty().then_some((vec![], (1, 0))));
         Model::folding(&left, stored, compose_plain)
             .assert(&tensor.reduce_stored(&along, compose())?);
         let start = places(&left).into_iter().map(|k| (k, (u32::MAX - 1, u32::MAX)));
@@ -196,6 +198,15 @@ fn other_elements(device: &Device) -> Outcome {
         &[z(-2.0, 2.0), z(-1.0, 3.0)],
     );
     assert_array(&a.reduce_as_dense(&[1], Sum)?, &[z(0.0, 2.0), z(3.0, 1.0)]);
+
+    let ends = device.array(&[0, 65_535])?;
+    let bytes = Sparse::from_coordinates(
+        &[70_000, 65_536],
+        &[&ends, &ends],
+        &device.array(&[3u8, 4])?,
+        &Format::coo(2),
+    )?;
+    assert_array(&bytes.reduce_as_dense(&[0, 1], Sum)?, &[7]);
 
     // Too wide to move in every pass of a sort, and partly packed.
     let values = [(true, 200u8, [1, 2]), (false, 7, [3, 4]), (true, 100, [5, 6])];

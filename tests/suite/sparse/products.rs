@@ -18,6 +18,7 @@ tests![
     sampled,
     of_tensors,
     long_rows,
+    float_rows,
     empty_and_unsorted,
     many_partial_products,
     hypersparse,
@@ -164,6 +165,7 @@ fn of_tensors(device: &Device) -> Outcome {
 
         let (product, left_out) = masked(&tensor, rng, &picked(&shape, &others));
         let terms = model.iter().map(|(k, v)| (picked(&k, &others), v * 10 - factor(mode, &k, 0)));
+        let terms = terms.chain(others.is_empty().then_some((vec![], i32::MAX)));
         least(&picked(&shape, &others), &left_out, terms)
             .assert(&product.times_vector(mode, &arrays[mode].step_by(width))?);
 
@@ -199,12 +201,34 @@ fn long_rows(device: &Device) -> Outcome {
     let entries =
         (0..).zip(lengths).flat_map(|(i, len)| (0..len).map(move |j| (vec![i, j], (j % 7) as i32)));
     let model = Model::new(&[lengths.len(), 70_000], entries);
-    let x = device.tabulate(140_000, |k| (k % 11).cast::<i32>());
-    let terms = model
-        .iter()
-        .flat_map(|(k, v)| [0, 1].map(|r| (vec![k[0], r], v * ((2 * k[1] + r) % 11) as i32)));
-    let expected = Model::folding(&[lengths.len(), 2], terms, |a, b| a + b).dense();
-    assert_array(&model.upload(device, &Format::csr())?.matmul_dense(&x.chunks(2))?, &expected);
+    let a = model.upload(device, &Format::csr())?;
+    // The CPU has a loop for each of these multiples.
+    let widths = if device.name() == Device::cpu().name() { &[2, 12, 24, 64][..] } else { &[2] };
+    for &width in widths {
+        let x = device.tabulate(70_000 * width, |k| (k % 11).cast::<i32>());
+        let mut expected = vec![0; lengths.len() * width];
+        for (k, v) in model.iter() {
+            let (row, column) = (k[0] as usize * width, k[1] as usize * width);
+            (0..width).for_each(|r| expected[row + r] += v * ((column + r) % 11) as i32);
+        }
+        assert_array(&a.matmul_dense(&x.chunks(width))?, &expected);
+    }
+    Ok(())
+}
+
+/// Small whole numbers, whose sums are exact in any order.
+fn float_rows(device: &Device) -> Outcome {
+    let lengths =
+        [vec![0, 1, 2, 3, 32, 33, 0, 2047, 40_000, 0], vec![5; 3000], vec![0; 3000]].concat();
+    let entries = (0..)
+        .zip(&lengths)
+        .flat_map(|(i, &len)| (0..len).map(move |j| (vec![i, j + i % 9], (j % 7) as f32)));
+    let model = Model::new(&[lengths.len(), 40_009], entries);
+    let terms = model.iter().map(|(k, v)| (vec![k[0]], v * (k[1] % 11) as f32));
+    let y = model
+        .upload(device, &Format::csr())?
+        .matvec(&device.tabulate(40_009, |k| (k % 11).cast::<f32>()))?;
+    assert_array(&y, &Model::folding(&[lengths.len()], terms, |a, b| a + b).dense());
     Ok(())
 }
 
@@ -296,6 +320,8 @@ fn copies_are_kept(device: &Device) -> Outcome {
     let transposed = [(); 2].map(|()| cost(&|| a.transpose().matvec(&x), &[10, 23]));
     let plain = [(); 2].map(|()| cost(&|| a.matvec(&x), &[12, 3]));
     assert!(transposed[1] == plain[1] && transposed[0] > plain[0], "{transposed:?} {plain:?}");
+    let doubled = a.map_stored(|v| v * 2)?;
+    assert_eq!(cost(&|| doubled.matvec_transposed(&x), &[20, 46]), plain[1] + 1);
     Ok(())
 }
 

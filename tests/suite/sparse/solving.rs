@@ -6,7 +6,7 @@ use sprag::{Array, Device, Error, Format, Jacobi, Solver, Sparse};
 use super::model::Model;
 use crate::support::{Outcome, assert_array, assert_error_here};
 
-tests![conjugate_gradients, bicgstab, complex_systems, failures];
+tests![conjugate_gradients, bicgstab, complex_systems, failures, true_residuals];
 
 const LEN: u32 = 40;
 
@@ -63,6 +63,13 @@ fn bicgstab(device: &Device) -> Outcome {
     let solution = solver.tolerance(1e-7).turns(2).build()?.solve(&b).wait()?;
     assert_answer(&solution.x, 1.0);
     assert!(solution.iterations < 9, "{solution:?}");
+
+    // After one iteration the residual is orthogonal to the first, so it has to start afresh.
+    let items = device.array(&[2.0f32, 0.0, 0.0, 1.0, 2.0, 0.0, 0.0, 1.0, 2.0])?;
+    let a = Sparse::from_dense(&[3, 3], &items, &Format::csr())?;
+    let solution =
+        Solver::bicgstab(&a).turns(2).build()?.solve(&device.array(&[8.0, 0.0, 0.0])?).wait()?;
+    assert_array(&solution.x.map(|x| (x * 100.0).round()), &[400.0, -200.0, 100.0]);
     Ok(())
 }
 
@@ -97,6 +104,8 @@ fn failures(device: &Device) -> Outcome {
     assert!(solver.solution()?.read().wait()?[LEN as usize - 1] > 30.0);
     let broken = solver.solve(&(&b * f32::NAN)).wait();
     assert!(matches!(broken, Err(Error::Breakdown { iterations: 0, .. })), "{broken:?}");
+    let (first, second) = (solver.solve(&b), solver.solve(&(&b * 0.0)));
+    assert!(first.wait().is_err() && second.wait().is_ok());
     assert_error_here(solver.solve(&b.take(2)).wait(), "expected a length of 40");
 
     let zero = a.map_stored(|v| v * 0.0)?;
@@ -107,5 +116,35 @@ fn failures(device: &Device) -> Outcome {
     );
     assert_error_here(Solver::bicgstab(&a.slice(0, 1..)?).build(), "expected a square");
     assert_error_here(Solver::cg(&a).tolerance(f64::NAN).build(), "tolerance");
+    Ok(())
+}
+
+/// Here a method's own residual falls, and the true one does not follow.
+fn true_residuals(device: &Device) -> Outcome {
+    let tiny = Sparse::from_diagonal(&device.fill(2, 1e-30f32))?;
+    let overflow = Solver::cg(&tiny).turns(2).build()?.solve(&device.fill(2, 1e30)).wait();
+    assert!(matches!(overflow, Err(Error::Breakdown { .. })), "{overflow:?}");
+
+    let (side, len) = (50, 2500);
+    let row = |k: u32| {
+        let before = [(!k.is_multiple_of(side)).then(|| k - 1), k.checked_sub(side)]
+            .map(|own| own.zip(Some(-1.5)));
+        let after = [(k % side + 1 < side).then(|| k + 1), Some(k + side).filter(|&own| own < len)];
+        let all = before
+            .into_iter()
+            .chain(after.map(|own| own.zip(Some(-0.5))))
+            .chain([Some((k, 4.0f32))]);
+        all.flatten().map(move |(column, value)| (vec![k, column], value))
+    };
+    let flow = Model::new(&[len as usize; 2], (0..len).flat_map(row));
+    let a = flow.upload(device, &Format::csr())?;
+    let solver = Solver::bicgstab(&a).tolerance(1e-4).turns(2).build()?;
+    let x = solver.solve(&device.fill(len as usize, 1.0)).wait()?.x.read().wait()?;
+    let terms = flow.iter().map(|(k, v)| (vec![k[0]], f64::from(v) * f64::from(x[k[1] as usize])));
+    let squares: f64 = Model::folding(&[len as usize], terms, |a, b| a + b)
+        .iter()
+        .map(|(_, y)| (y - 1.0).powi(2))
+        .sum();
+    assert!((squares / f64::from(len)).sqrt() < 2.1e-4, "{squares}");
     Ok(())
 }
