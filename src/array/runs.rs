@@ -17,20 +17,9 @@ impl Flat {
         let (is_first, later) =
             (b.apply_const(Builtin::Eq, index, 0), b.apply_const(Builtin::Max, index, 1));
         let previous = b.previous(later);
-        self.is_edge(b, is_first, previous)
-    }
-
-    /// Whether the kernel's own item is the last of its run.
-    pub fn ends_run(&self, b: &mut Builder) -> Value {
-        let (index, is_last) = (b.index(), self.is_last(b));
-        let next = self.next_index(b, index);
-        self.is_edge(b, is_last, next)
-    }
-
-    fn is_edge(&self, b: &mut Builder, is_outermost: Value, neighbour: Value) -> Value {
-        let (own, other) = (self.emit(b), self.emit_at(b, neighbour));
+        let (own, other) = (self.emit(b), self.emit_at(b, previous));
         let differs = differ(b, &own, &other);
-        b.or(is_outermost, differs)
+        b.or(is_first, differs)
     }
 
     /// The first item of each run, and its index if that is wanted.
@@ -67,16 +56,24 @@ impl Flat {
             let starts = keys.starts_run(b);
             [values.emit(b), vec![b.cast(starts, Type::U32)]].concat()
         });
+        // A run's total is what comes before the next one, or the end.
+        let end_run = |b: &mut Builder, has_ended: Value, before: &[Value]| {
+            let (none, run) = (b.word(0), b.previous(before[width]));
+            let has_run = b.lt(none, before[width]);
+            let has_ended = b.and(has_ended, has_run);
+            b.when(has_ended, |b| b.store_all(&totals, run, before));
+        };
         let output = Builder::effect(|b| {
             let (before, after) = (b.args(&monoid.types()), b.args(&monoid.types()));
-            let (run, key) = (b.previous(after[width]), keys.emit(b));
-            let (starts, ends) = (b.lt(before[width], after[width]), keys.ends_run(b));
+            let (key, starts) = (keys.emit(b), b.lt(before[width], after[width]));
             b.when(starts, |b| b.store_all(&firsts, before[width], &key));
-            b.when(ends, |b| b.store_all(&totals, run, &after));
+            end_run(b, starts, &before);
         });
         let total = Builder::effect(|b| {
-            let (index, runs) = (b.index(), b.args(&monoid.types())[width]);
-            b.store(&count, index, runs);
+            let (index, all, always) =
+                (b.index(), b.args(&monoid.types()), b.constant(Type::Bool, 1));
+            b.store(&count, index, all[width]);
+            end_run(b, always, &all);
         });
         let scan = Primitive::Scan(keys.extent.clone(), Fold { input, monoid, output }, total);
         self.device.run(scan, at)?;

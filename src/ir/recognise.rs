@@ -1,10 +1,19 @@
-//! Operators that are no more than a builtin on each component, which can take a shorter way.
+//! Functions so plain that their work can take a shorter way.
 
 use smallvec::SmallVec;
 
 use super::{Builtin, Function, Inst, Op, Signature, Type, Value};
 
 impl Function {
+    /// The column, if all that this does is read one at its own index.
+    pub fn as_stream(&self) -> Option<usize> {
+        let is_all = |load: Value| self.results == [load] && self.inst(Value(0)).op == Op::Index;
+        match self.insts[..] {
+            [_, Inst { op: Op::Load(column), .. }] if is_all(Value(1)) => Some(column),
+            _ => None,
+        }
+    }
+
     /// If this operator only applies one commutative builtin to each pair of components, those.
     pub fn as_builtins(&self) -> Option<SmallVec<[Builtin; 2]>> {
         self.builtins_of(self.results.iter().copied())

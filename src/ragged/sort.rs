@@ -53,14 +53,15 @@ impl Lists {
             let key = b.inline(key, Place::Here, &element);
             vec![ordered_words(b, &key)[word]]
         });
-        let (words, columns) = (
-            self.flat().with_items(words, at)?.copy(at)?,
-            self.scalars.allocate(&self.scalars.types())?,
-        );
+        let words = match words.function.as_stream() {
+            Some(column) if words.columns[column].stride == 1 => words.columns[column].clone(),
+            _ => self.flat().with_items(words, at)?.copy(at)?.remove(0),
+        };
+        let columns = self.scalars.allocate(&self.scalars.types())?;
         self.for_each(at, |p| {
             let bounds = (self.rows.start(p.row), self.rows.end(p.row));
             let (start, end) = p.len.le(lit(SHORT)).select::<(u32, u32)>(bounds, (p.item, p.item));
-            store(&columns, start + words[0].rank(p.item, start, end), self.own(p).rest());
+            store(&columns, start + words.rank(p.item, start, end), self.own(p).rest());
         })?;
         Ok(self.with_scalars(self.scalars.sibling(&self.scalars.extent, &columns)))
     }

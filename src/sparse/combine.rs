@@ -1,35 +1,18 @@
 //! Two tensors of one shape, entry by entry.
-//!
-//! Each entry looks for its place in the other tensor. In a union, that and the number of new
-//! entries before it say where it goes, so nothing is sorted.
 
 use std::ops::Sub;
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::axis::Axis;
-use super::entries::{Entries, volume};
-use super::find::Span;
-use super::format::inverse;
+use super::entries::Entries;
 use super::infer::Target;
+use super::interleave::{Interleaving, ranks};
 use super::tensor::Tensor;
 use super::{Arithmetic, Format, Sparse};
-use crate::array::{Flat, Word, store, zeros};
-use crate::backend::{Allocate, Closure, Extent};
+use crate::backend::Closure;
 use crate::error::SourceLine;
-use crate::ragged::Rows;
-use crate::trace::{Handles, function};
-use crate::{Element, IntoExpr, Maybe, Operator, Result, Traced, Type, lit};
-
-/// Where each entry of `own` is in `other`, or would be, and then 1 if it is not there, or else 0.
-fn ranks(own: &Entries, other: &Tensor, at: SourceLine) -> Result<[Flat; 2]> {
-    let finder = other.finder(at)?;
-    let found = own.generate(at, |coordinates, _| {
-        let span = finder.find(coordinates);
-        (span.start, lit(1) - span.len()).handles()
-    })?;
-    Ok(found.collect(at)?.unzip(1))
-}
+use crate::trace::function;
+use crate::{Element, IntoExpr, Maybe, Operator, Result, Traced, lit};
 
 impl Tensor {
     /// Requires `other` to go with this tensor, and tells whether the two have the very same entries.
@@ -57,62 +40,8 @@ impl Tensor {
             return self.with_values(&values, at)?.to_format(target, at);
         }
         let order = target.format.order();
-        let (left, right) = (self.in_order(&order, at)?, other.in_order(&order, at)?);
-        let (lefts, rights) = (left.stored_entries(at)?, right.stored_entries(at)?);
-        let [places_in_left, is_new] = ranks(&rights, &left, at)?;
-        // A row for each entry on the right, which starts at the number of new ones before it.
-        let new = Rows::within(&is_new, u32::MAX, 1, at)?;
-        let most = volume(self.shape.iter().copied())
-            .min(u64::from(left.values.extent.capacity) + u64::from(new.items.capacity));
-        let extent = new.each_item().derived_extent(most, &[&new.items], at, |b| {
-            let [old, new] = [&left.values.extent, &new.items].map(|extent| extent.emit(b));
-            b.add(old, new)
-        })?;
-
-        // A dense first level needs only where each of its coordinates ends.
-        let (finders, levels) = ([left.finder(at)?, right.finder(at)?], target.format.levels());
-        let grouped = levels.first().filter(|first| first.is_dense() && levels.len() > 1);
-        let listed = &order[usize::from(grouped.is_some())..];
-        let types = [vec![Type::U32; listed.len()], function.function.result_types()].concat();
-        let columns = self.values.device.backend().columns(&types, extent.capacity)?;
-        let put = |place: Word, coordinates: Handles, options: [&[_]; 2]| {
-            store(&columns, place, [coordinates.rest(), function.call_on(&options)].concat());
-        };
-        let some = |values: &Flat, entry| [lit(true).handles(), values.get(entry).rest()].concat();
-
-        // For each entry on the left, those on the right that come just before it, or match it.
-        let slots = left.values.len_plus(&Extent::exactly(1), at)?;
-        let arrivals = Axis::Listed(places_in_left.clone()).rows(&slots, at)?;
-        let keys = lefts.keys(listed, at)?;
-        keys.for_each_index(at, |entry| {
-            let (start, end) = (arrivals.start(entry), arrivals.end(entry));
-            let new_before = new.start(end);
-            let matches = (end - start) - (new_before - new.start(start));
-            let other = Span { start: end - matches, end }.maybe(&right.values);
-            put(entry + new_before, keys.get(entry), [&some(&left.values, entry), &other]);
-        })?;
-        let keys = rights.keys(listed, at)?;
-        keys.for_each_index(at, |entry| {
-            is_new.word(entry).eq(lit(1)).when(|| {
-                let none = [lit(false).handles(), zeros(&left.values.types())].concat();
-                let place = places_in_left.word(entry) + new.start(entry);
-                put(place, keys.get(entry), [&none, &some(&right.values, entry)]);
-            });
-        })?;
-
-        let items = self.values.sibling(&extent, &columns);
-        let sizes: Vec<usize> = listed.iter().map(|&k| self.shape[k]).collect();
-        let mut merged = Entries::from_items(&sizes, &items);
-        if let Some(size) = grouped.map(|level| self.shape[level.dimension]) {
-            let ends =
-                items.sibling(&Extent::exactly(size as u32), &[]).generate_words(at, |own| {
-                    finders[0].under(&[own]).end + new.start(finders[1].under(&[own]).end)
-                })?;
-            merged.shape.insert(0, size);
-            merged.axes.insert(0, Axis::Rows(Rows::from_ends(&ends, extent, u32::MAX, at)?));
-        }
-        (merged.order, merged.is_unique) = (merged.dimensions(), true);
-        merged.with_dimensions(&inverse(&order)).pack(target, at)
+        let sides = [self.in_order(&order, at)?, other.in_order(&order, at)?];
+        Interleaving::new(sides, at)?.entries(&target.format, function)?.pack(target, at)
     }
 
     /// `function` takes each tensor's value.

@@ -70,7 +70,7 @@ impl<T: Element> Sparse<T> {
     ///
     /// ```
     /// # let device = sprag::Device::auto()?;
-    /// let a = sprag::Sparse::from_dense(&[2, 2], &device.array(&[5, 6, 1, 8])?, &sprag::Format::csr())?;
+    /// let a = sprag::Sparse::from_dense(&[2, 2], &device.array(&[5u32, 6, 1, 8])?, &sprag::Format::csr())?;
     /// let strong = a.filter(|value, at| value.gt(2) & at[0].ne(at[1]))?;
     /// assert_eq!(strong.values().read().wait()?, [6]);
     /// # Ok::<(), sprag::Error>(())

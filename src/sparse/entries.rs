@@ -1,6 +1,7 @@
 //! A tensor as a list of entries. Every format gives one, and [`pack`](super::pack) makes any format
 //! of one, so an operation is written once, on this.
 
+use super::audit::Audit;
 use super::axis::Axis;
 use crate::array::{Flat, Word};
 use crate::backend::{Extent, FaultKind, Monoid, Site};
@@ -47,15 +48,12 @@ impl Entries {
     /// The same for items from outside, with a fault if a coordinate is not inside the shape.
     pub fn checked(shape: &[usize], items: &Flat, at: SourceLine) -> Result<Self> {
         require_shape(shape)?;
-        let checked = items.generate(at, |item| {
+        let (items, audit) = (items.keep(at)?, Audit::new(&items.device, at)?);
+        audit.check(&items.extent, |item| {
             let mut scalars = items.get(item);
-            let coordinates: Vec<Handle> = (shape.iter())
-                .flat_map(|&size| inside(item, scalars.word(), size, at).handles())
-                .collect();
-            [coordinates, scalars.rest()].concat()
+            shape.iter().for_each(|&size| _ = inside(item, scalars.word(), size, at));
         })?;
-        // Several kernels may read them, which must agree, and the values must carry any fault.
-        Ok(Self::from_items(shape, &checked.collect(at)?))
+        Ok(Self::from_items(shape, &audit.vouch(&items)?))
     }
 
     /// The coordinates on these dimensions, as one array.

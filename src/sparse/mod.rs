@@ -18,6 +18,7 @@ mod format;
 mod host;
 mod indices;
 mod infer;
+mod interleave;
 mod level;
 mod mask;
 mod pack;

@@ -1,17 +1,22 @@
-//! One loop for the row sums of `values[i] * table[indices[i]]`, which is a sparse matrix times a
-//! vector. The interpreter takes twice as long, since it waits for each stream in turn.
+//! Loops for sums of floats times floats that are gathered, which is a sparse matrix times a vector
+//! or a dense matrix. The interpreter takes twice as long or more, since it waits for each load in turn.
 
 use std::ops::{Add, Mul, Range};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
+use super::grouped::{Grouped, by_group};
+use super::loops::vectorised;
+use super::machine::Machine;
+use super::wide::Rows;
 use super::{Run, values};
-use crate::backend::{Column, Fold};
+use crate::backend::{Column, Fold, Monoid};
 use crate::ir::{Builtin, Lane, Op, Type, Value};
 
 /// The most terms that are added one after another.
 const SERIAL_RUN: usize = 32;
 
+/// The row sums of `values[i] * table[indices[i]]`.
 pub(super) struct GatheredDot<'a> {
     ty: Type,
     values: &'a [u8],
@@ -38,10 +43,13 @@ impl Run<'_> {
         let (inst, ty) = (function.inst(product), function.type_of(product));
         let (Op::Apply(Builtin::Mul), &[a, b]) = (inst.op, &inst.operands[..]) else { return None };
         let ((values, _), (table, index)) = (stream(a)?, load(b)?);
-        let is_sum = fold.monoid.builtins()?[..] == [Builtin::Add];
         let (values, indices, table) = (whole(values)?, whole(stream(index)?.0)?, whole(table)?);
-        (is_sum && matches!(ty, Type::F32 | Type::F64) && !function.uses(Op::Check))
-            .then(|| GatheredDot { ty, values, indices: cast_slice(indices), table })
+        (is_float_sum(&fold.monoid) && !function.uses(Op::Check)).then(|| GatheredDot {
+            ty,
+            values,
+            indices: cast_slice(indices),
+            table,
+        })
     }
 }
 
@@ -64,6 +72,80 @@ impl GatheredDot<'_> {
         out.iter_mut().zip(ends).for_each(|(out, &end)| *out = total(end as usize));
         total(items.end).to_word()
     }
+}
+
+/// Terms that are a factor, which a group of them shares, times a run of a table.
+pub(super) struct ScaledRuns<'a> {
+    ty: Type,
+    size: usize,
+    /// Which of what a group works out is its factor. The other is where its run starts.
+    factor: usize,
+    table: &'a [u8],
+}
+
+impl<'a> ScaledRuns<'a> {
+    /// `terms` as those, if they are, and are summed.
+    pub fn of(terms: &'a Grouped<'_>, monoid: &Monoid) -> Option<Self> {
+        let (factor, table) = match &terms.args[..] {
+            [(_, None), (_, Some(table))] => (0, table),
+            [(_, Some(table)), (_, None)] => (1, table),
+            _ => return None,
+        };
+        let function = &terms.per_item.closure.function;
+        let product = function.inst(function.results[0]);
+        let is_arg = |&value: &Value| matches!(function.inst(value).op, Op::Arg(_));
+        let is_product =
+            product.op == Op::Apply(Builtin::Mul) && product.operands.iter().all(is_arg);
+        let table = values(table, table.room() as usize);
+        (is_float_sum(monoid) && is_product && !function.uses(Op::Check)).then(|| Self {
+            ty: monoid.types()[0],
+            size: terms.size,
+            factor,
+            table,
+        })
+    }
+
+    /// Adds the terms of `rows` to `out`, given a machine for what their groups share.
+    pub fn absorb(&self, shared: &mut Machine<'_>, rows: Rows<'_>, out: &mut [u8]) {
+        let terms = rows.terms();
+        let shared = shared.run(terms.start / self.size..terms.end / self.size, &[], &[]);
+        let (factors, starts) = (shared[self.factor], cast_slice(shared[1 - self.factor]));
+        by_group!(self.size, N => match self.ty {
+            Type::F32 => self.each::<f32, N>(cast_slice(factors), starts, rows, cast_slice_mut(out)),
+            _ => self.each::<f64, N>(cast_slice(factors), starts, rows, cast_slice_mut(out)),
+        });
+    }
+
+    fn each<T: Float, const N: usize>(
+        &self,
+        factors: &[T],
+        starts: &[u32],
+        rows: Rows<'_>,
+        out: &mut [T],
+    ) {
+        let table: &[T] = cast_slice(self.table);
+        vectorised(
+            #[inline(always)]
+            || {
+                rows.absorb(
+                    out,
+                    #[inline(always)]
+                    |totals: &mut [T; N], tile| {
+                        let run =
+                            table.get(starts[tile] as usize..).and_then(<[T]>::first_chunk::<N>);
+                        if let (Some(run), factor) = (run, factors[tile]) {
+                            *totals = std::array::from_fn(|k| totals[k] + factor * run[k]);
+                        }
+                    },
+                )
+            },
+        );
+    }
+}
+
+fn is_float_sum(monoid: &Monoid) -> bool {
+    let is_sum = monoid.builtins().is_some_and(|builtins| builtins[..] == [Builtin::Add]);
+    is_sum && matches!(monoid.types()[0], Type::F32 | Type::F64)
 }
 
 trait Float: Lane + Pod + Add<Output = Self> + Mul<Output = Self> {}

@@ -48,7 +48,7 @@ fn cut(body: &Closure, group: usize) -> Parts {
     let (function, spreads) = (&body.function, body.function.spreads(group as u64));
     let is_moved = |k: usize, column: &Column| {
         let is_stream = function.inst(function.insts[k].operands[0]).op == Op::Index;
-        spreads[k] == Spread::Bulk && !is_stream && column.ty.size() == 4 && column.stride == 1
+        spreads[k] == Spread::Bulk && !is_stream && !column.ty.is_packed() && column.stride == 1
     };
     let rename = |operands: &[Value], names: &[Value]| {
         operands.iter().map(|v| names[v.index()]).collect::<Vec<_>>()
@@ -109,10 +109,10 @@ fn cut(body: &Closure, group: usize) -> Parts {
 
 /// A function that is ready to run in groups, or by items if that is no slower.
 pub(super) struct Grouped<'a> {
-    size: usize,
-    per_group: Routine<'a>,
-    per_item: Routine<'a>,
-    args: Vec<(usize, Option<Column>)>,
+    pub size: usize,
+    pub per_group: Routine<'a>,
+    pub per_item: Routine<'a>,
+    pub args: Vec<(usize, Option<Column>)>,
     types: Vec<Type>,
     outputs: Vec<Column>,
 }
@@ -139,6 +139,7 @@ macro_rules! by_group {
         }
     };
 }
+pub(super) use by_group;
 
 impl Run<'_> {
     /// Runs `body` for the whole groups below `len`, if it is worth it. Returns how many items those are.
@@ -193,9 +194,9 @@ impl GroupedMachine<'_> {
             self.lanes.components_mut().zip(args).zip(&shared)
         {
             by_group!(size, GROUP => match column {
-                Some(column) => {
-                    Cells::new(column).read_runs::<GROUP>(cast_slice(shared), cast_slice_mut(lanes))
-                }
+                Some(column) => by_size!(ty, T => {
+                    Cells::new(column).read_runs::<T, GROUP>(cast_slice(shared), cast_slice_mut(lanes))
+                }),
                 None => by_size!(ty, T => repeat::<T, GROUP>(cast_slice(shared), cast_slice_mut(lanes))),
             });
         }
@@ -205,9 +206,9 @@ impl GroupedMachine<'_> {
         let stored = results.drain(..outputs.len());
         for ((column, starts), values) in outputs.iter().zip(&shared[args.len()..]).zip(stored) {
             // SAFETY: the body does not race, so no other item stores to these places.
-            by_group!(size, GROUP => unsafe {
-                Cells::new(column).write_runs::<GROUP>(cast_slice(starts), cast_slice(values))
-            });
+            by_group!(size, GROUP => by_size!(column.ty, T => unsafe {
+                Cells::new(column).write_runs::<T, GROUP>(cast_slice(starts), cast_slice(values))
+            }));
         }
         results
     }

@@ -11,8 +11,8 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::avx2;
 use super::loops::{narrow, vectorised, widen};
+use super::{avx2, shared};
 use crate::backend::{Buffer, Column, buffer};
 use crate::ir::{Lane, Stored};
 use crate::{Error, Result};
@@ -159,9 +159,13 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Reads a run of 32-bit values from each of `starts`. Nothing else may be writing them.
-    pub fn read_runs<const N: usize>(self, starts: &[u32], out: &mut [u32]) {
-        assert_eq!(self.size, 4);
+    /// Reads a run of values from each of `starts`. Nothing else may be writing them.
+    pub fn read_runs<T: Lane + Stored<Lane = T>, const N: usize>(
+        self,
+        starts: &[u32],
+        out: &mut [T],
+    ) {
+        assert_eq!(self.size, size_of::<T>());
         let runs = starts.iter().zip(out.as_chunks_mut::<N>().0);
         vectorised(
             #[inline(always)]
@@ -170,31 +174,35 @@ impl<'a> Cells<'a> {
                     let run = start as usize..start as usize + N;
                     match self.stretch(&run) {
                         // SAFETY: the stretch is inside the buffer, aligned and initialised.
-                        Some(stretch) => *out = unsafe { stretch.cast::<[u32; N]>().read() },
-                        None => self.gather::<u32>(run, cast_slice_mut(out)),
+                        Some(stretch) => *out = unsafe { stretch.cast::<[T; N]>().read() },
+                        None => self.gather::<T>(run, cast_slice_mut(out)),
                     }
                 }
             },
         );
     }
 
-    /// Writes a run of 32-bit values at each of `starts`. [`finish_writes`] must follow.
+    /// Writes a run of values at each of `starts`. [`finish_writes`] must follow.
     ///
     /// # Safety
     ///
     /// Nothing else is using those places.
-    pub unsafe fn write_runs<const N: usize>(self, starts: &[u32], values: &[u32]) {
-        assert_eq!(self.size, 4);
+    pub unsafe fn write_runs<T: Lane + Stored<Lane = T>, const N: usize>(
+        self,
+        starts: &[u32],
+        values: &[T],
+    ) {
+        assert_eq!(self.size, size_of::<T>());
         for (&start, values) in starts.iter().zip(values.as_chunks::<N>().0) {
             let run = start as usize..start as usize + N;
             // SAFETY: the stretch is inside the buffer, aligned, and the caller's to write.
             match self.stretch(&run) {
-                Some(stretch) if self.is_huge() && 4 * N >= CACHE_LINE => unsafe {
+                Some(stretch) if self.is_huge() && self.size * N >= CACHE_LINE => unsafe {
                     write_through(stretch, cast_slice(values))
                 },
-                Some(stretch) => unsafe { stretch.cast::<[u32; N]>().write(*values) },
+                Some(stretch) => unsafe { stretch.cast::<[T; N]>().write(*values) },
                 None => {
-                    self.scatter::<u32>(run.zip(values).map(|(index, &value)| (index, value, true)))
+                    self.scatter::<T>(run.zip(values).map(|(index, &value)| (index, value, true)))
                 }
             }
         }
@@ -249,54 +257,6 @@ impl<'a> Cells<'a> {
             let place = select_unpredictable(index < self.len, place, spare);
             // SAFETY: the place is either inside the buffer and aligned, or the spare.
             unsafe { shared::store(place, S::narrow(value)) };
-        }
-    }
-}
-
-/// Accesses that may race. Their pointers must be valid, and aligned to their size.
-mod shared {
-    use std::sync::atomic::Ordering::Relaxed;
-    use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
-
-    use bytemuck::{Pod, cast};
-
-    #[inline(always)]
-    pub unsafe fn load<S: Pod>(place: *mut S) -> S {
-        // SAFETY: as the caller promises.
-        unsafe {
-            match size_of::<S>() {
-                1 => cast(AtomicU8::from_ptr(place.cast()).load(Relaxed)),
-                2 => cast(AtomicU16::from_ptr(place.cast()).load(Relaxed)),
-                4 => cast(AtomicU32::from_ptr(place.cast()).load(Relaxed)),
-                _ => cast(AtomicU64::from_ptr(place.cast()).load(Relaxed)),
-            }
-        }
-    }
-
-    /// Of 32 or 64 bits. A value that would not change is not written.
-    #[inline(always)]
-    pub unsafe fn update<S: Pod>(place: *mut S, change: impl Fn(S) -> S) -> S {
-        macro_rules! update {
-            ($atomic:ty) => {{
-                let changed = |old| Some(cast(change(cast(old)))).filter(|&new| new != old);
-                // SAFETY: as the caller promises.
-                let place = unsafe { <$atomic>::from_ptr(place.cast()) };
-                cast(place.fetch_update(Relaxed, Relaxed, changed).unwrap_or_else(|old| old))
-            }};
-        }
-        if size_of::<S>() == 4 { update!(AtomicU32) } else { update!(AtomicU64) }
-    }
-
-    #[inline(always)]
-    pub unsafe fn store<S: Pod>(place: *mut S, value: S) {
-        // SAFETY: as the caller promises.
-        unsafe {
-            match size_of::<S>() {
-                1 => AtomicU8::from_ptr(place.cast()).store(cast(value), Relaxed),
-                2 => AtomicU16::from_ptr(place.cast()).store(cast(value), Relaxed),
-                4 => AtomicU32::from_ptr(place.cast()).store(cast(value), Relaxed),
-                _ => AtomicU64::from_ptr(place.cast()).store(cast(value), Relaxed),
-            }
         }
     }
 }

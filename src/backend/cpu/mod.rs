@@ -17,6 +17,7 @@ mod memory;
 mod native;
 mod program;
 mod segmented;
+mod shared;
 mod sort;
 mod survey;
 mod wide;

@@ -6,6 +6,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::avx2::prefix_sums;
 use super::loops::vectorised;
+use super::wide::Rows;
 use crate::ir::{Lane, Meaning};
 
 /// The loops for one builtin on one type, over at most a block of values. Scalars travel as bits.
@@ -23,9 +24,8 @@ pub(super) trait Native: Send + Sync {
     /// Writes the total of each row. The values start at item `first`, as does the first row.
     fn rows(&self, identity: u64, values: &[u8], first: u32, ends: &[u32], out: &mut [u8]);
 
-    /// Like [`rows`](Self::rows) for items of `width` values, which it combines with what `out`
-    /// holds. The last row may end after the values.
-    fn absorb_rows(&self, values: &[u8], width: usize, first: u32, ends: &[u32], out: &mut [u8]);
+    /// Combines the features of each of `rows` with what `out` holds for it.
+    fn absorb_rows(&self, values: &[u8], rows: Rows<'_>, out: &mut [u8]);
 }
 
 /// Compiles a builtin to [`Native`] loops, if it is commutative.
@@ -120,29 +120,15 @@ impl<A: Lane, F: Fn(A, A) -> A> Loops<A, F> {
         );
     }
 
-    /// [`Native::absorb_rows`], with `N` totals at a time in registers.
+    /// [`Native::absorb_rows`], `N` values at a time.
     #[inline(always)]
-    fn absorb_tiles<const N: usize>(
-        &self,
-        values: &[A],
-        width: usize,
-        first: u32,
-        ends: &[u32],
-        out: &mut [A],
-    ) {
-        let (tiles, step, mut start) = (values.as_chunks::<N>().0, width / N, 0);
-        for (&end, out) in ends.iter().zip(out.as_chunks_mut::<N>().0.chunks_mut(step)) {
-            let end = tiles.len().min((end - first) as usize * step);
-            for (mut tile, out) in (start..).zip(out) {
-                let mut totals = *out;
-                while tile < end {
-                    self.absorb(&mut totals, &tiles[tile]);
-                    tile += step;
-                }
-                *out = totals;
-            }
-            start = end;
-        }
+    fn absorb_tiles<const N: usize>(&self, values: &[A], rows: Rows<'_>, out: &mut [A]) {
+        let tiles = values.as_chunks::<N>().0;
+        rows.absorb(
+            out,
+            #[inline(always)]
+            |totals, tile| self.absorb(totals, &tiles[tile]),
+        );
     }
 
     /// Combines each pair of neighbours.
@@ -233,15 +219,15 @@ impl<A: Lane, F: Fn(A, A) -> A + Send + Sync> Native for Loops<A, F> {
         );
     }
 
-    fn absorb_rows(&self, values: &[u8], width: usize, first: u32, ends: &[u32], out: &mut [u8]) {
+    fn absorb_rows(&self, values: &[u8], rows: Rows<'_>, out: &mut [u8]) {
         let (values, out) = (cast_slice::<u8, A>(values), cast_slice_mut::<u8, A>(out));
         vectorised(
             #[inline(always)]
-            || match width.trailing_zeros() {
-                5.. => self.absorb_tiles::<32>(values, width, first, ends, out),
-                3.. => self.absorb_tiles::<8>(values, width, first, ends, out),
-                2.. => self.absorb_tiles::<4>(values, width, first, ends, out),
-                _ => self.absorb_tiles::<1>(values, width, first, ends, out),
+            || match rows.width.trailing_zeros() {
+                5.. => self.absorb_tiles::<32>(values, rows, out),
+                3.. => self.absorb_tiles::<8>(values, rows, out),
+                2.. => self.absorb_tiles::<4>(values, rows, out),
+                _ => self.absorb_tiles::<1>(values, rows, out),
             },
         );
     }

@@ -9,7 +9,7 @@ use sprag::{
 use super::model::{
     Model, Place, picked, places, random_items, random_shape, random_tensor, rounds,
 };
-use crate::support::{Outcome, assert_array, assert_error_here};
+use crate::support::{Outcome, assert_array, assert_error_here, random};
 
 tests![
     by_dense_matrices,
@@ -19,6 +19,7 @@ tests![
     of_tensors,
     long_rows,
     float_rows,
+    larger_matrices,
     empty_and_unsorted,
     many_partial_products,
     hypersparse,
@@ -212,6 +213,16 @@ fn long_rows(device: &Device) -> Outcome {
             (0..width).for_each(|r| expected[row + r] += v * ((column + r) % 11) as i32);
         }
         assert_array(&a.matmul_dense(&x.chunks(width))?, &expected);
+        if width > 2 {
+            let singles = a
+                .map_stored(|v| v.cast::<f32>())?
+                .matmul_dense(&x.map(|v| v.cast()).chunks(width))?;
+            let doubles = a
+                .map_stored(|v| v.cast::<f64>())?
+                .matmul_dense(&x.map(|v| v.cast()).chunks(width))?;
+            assert_array(&singles.map(|v| v.cast()), &expected);
+            assert_array(&doubles.map(|v| v.cast()), &expected);
+        }
     }
     Ok(())
 }
@@ -229,6 +240,27 @@ fn float_rows(device: &Device) -> Outcome {
         .upload(device, &Format::csr())?
         .matvec(&device.tabulate(40_009, |k| (k % 11).cast::<f32>()))?;
     assert_array(&y, &Model::folding(&[lengths.len()], terms, |a, b| a + b).dense());
+    Ok(())
+}
+
+/// Enough entries to be sorted row by row, with a few rows too long for that.
+fn larger_matrices(device: &Device) -> Outcome {
+    let triplets = random(3, 20_000, |rng| {
+        (rng.u32(..3000) >> (rng.u32(..5) * rng.u32(..4)), rng.u32(..3000), rng.i32(1..5))
+    });
+    let (coordinates, values) =
+        device.array(&triplets.iter().map(|&(i, j, v)| ((i, j), v)).collect::<Vec<_>>())?.unzip();
+    let (rows, columns) = coordinates.unzip();
+    let a = Sparse::from_triplets([3000; 2], &rows, &columns, &values)?;
+    let model =
+        Model::folding(&[3000; 2], triplets.iter().map(|&(i, j, v)| (vec![i, j], v)), |a, b| a + b);
+    model.assert(&a);
+
+    let terms = model.iter().flat_map(|(i, a)| {
+        let row = model.entries.range(vec![i[1]]..vec![i[1] + 1]);
+        row.map(move |(j, b)| (vec![i[0], j[1]], a * b))
+    });
+    Model::folding(&[3000; 2], terms, |a, b| a + b).assert(&a.matmul(&a).wait()?);
     Ok(())
 }
 

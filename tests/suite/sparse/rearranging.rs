@@ -14,6 +14,7 @@ tests![
     triangles,
     looking_up,
     as_rows,
+    banded_transpose,
     bad_arguments
 ];
 
@@ -158,6 +159,16 @@ fn as_rows(device: &Device) -> Outcome {
         assert_eq!(csr.columns.into_iter().zip(csr.values).collect::<Vec<_>>(), expected.concat());
         Ok(())
     })
+}
+
+/// Columns that are nearly in order, which the CPU sorts in one pass.
+fn banded_transpose(device: &Device) -> Outcome {
+    let len = if device.name() == Device::cpu().name() { 150_000u32 } else { 900 };
+    let band = (0..len)
+        .flat_map(|i| [i.saturating_sub(700), i, i + 3].map(|j| (vec![i, j], (i ^ j) as i32)));
+    let model = Model::new(&[len as usize, len as usize + 3], band);
+    model.assert(&model.upload(device, &Format::csr())?.to_format(&Format::csc())?);
+    Ok(())
 }
 
 fn bad_arguments(device: &Device) -> Outcome {
