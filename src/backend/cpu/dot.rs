@@ -54,6 +54,20 @@ impl Run<'_> {
 }
 
 impl GatheredDot<'_> {
+    /// Whether few of these rows differ in length from the one before, for their number of `items`.
+    /// Each that does is a branch that the processor gets wrong, which the interpreter has none of.
+    pub fn suits(&self, items: usize, ends: &[u32]) -> bool {
+        let from = |first: usize| ends.get(first..).unwrap_or_default();
+        let triples = ends.iter().zip(from(1)).zip(from(2));
+        let changes =
+            triples.map(|((a, b), c)| u32::from(b.wrapping_sub(*a) != c.wrapping_sub(*b)));
+        vectorised(
+            #[inline(always)]
+            || changes.sum::<u32>(),
+        ) as usize
+            <= items / 24
+    }
+
     /// Writes the total of each row that ends among `items`, and returns the bits of that of the rest.
     pub fn rows(&self, items: Range<usize>, ends: &[u32], out: &mut [u8]) -> u64 {
         match self.ty {
@@ -63,14 +77,15 @@ impl GatheredDot<'_> {
     }
 
     fn each<T: Float>(&self, items: Range<usize>, ends: &[u32], out: &mut [T]) -> u64 {
-        let (values, table, mut start) =
-            (cast_slice(self.values), cast_slice(self.table), items.start);
-        let mut total = |end: usize| {
-            let row = std::mem::replace(&mut start, end)..end;
-            dot::<T>(&values[row.clone()], &self.indices[row], table)
-        };
-        out.iter_mut().zip(ends).for_each(|(out, &end)| *out = total(end as usize));
-        total(items.end).to_word()
+        let (values, table) = (cast_slice::<u8, T>(self.values), cast_slice(self.table));
+        let (mut values, mut indices, mut start) =
+            (&values[items.clone()], &self.indices[items.clone()], items.start);
+        for (out, &end) in out.iter_mut().zip(ends) {
+            let len = end as usize - std::mem::replace(&mut start, end as usize);
+            *out = dot(&values[..len], &indices[..len], table);
+            (values, indices) = (&values[len..], &indices[len..]);
+        }
+        dot(values, indices, table).to_word()
     }
 }
 

@@ -139,7 +139,8 @@ impl Run<'_> {
             |((input, output), [combiner, restarting], totals, ids), chunk| {
                 let mut left = Leftovers { head: None, tail: operator.identity.clone() };
                 for block in path.blocks(chunk) {
-                    let rest = if let Some(dot) = &dot {
+                    let dot = dot.as_ref().filter(|dot| dot.suits(block.items.len(), block.ends));
+                    let rest = if let Some(dot) = dot {
                         let (_, out) =
                             totals.components_mut().next().expect("a total has a scalar");
                         [dot.rows(block.items.clone(), block.ends, out)][..].into()
