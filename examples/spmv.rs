@@ -18,7 +18,12 @@ fn main() -> std::process::ExitCode {
         let (json, f32) = (arguments.contains("--json"), arguments.contains("--f32"));
         let format = arguments.opt_value_from_fn("--format", format)?.unwrap_or_else(Format::csr);
         let file = common::files(arguments, 1)?.pop();
-        let header = file.as_ref().map(matrix_market::read_header).transpose()?;
+        // A pipe can be read only once, so it is taken to be real.
+        let header = file
+            .as_ref()
+            .filter(|own| own.is_file())
+            .map(matrix_market::read_header)
+            .transpose()?;
         let is_complex = header.is_some_and(|own| own.field == matrix_market::Field::Complex);
         let spmv = match (is_complex, f32 || !device.supports(Type::F64)) {
             (false, true) => spmv::<f32>,

@@ -111,6 +111,7 @@ fn main() -> ExitCode {
         .into_iter()
         .chain(on_every_backend.map(|tests| (tests, backends)))
         .chain([(checked::TESTS, Kind::TABLE), (embedding::TESTS, Kind::GPUS)])
+        .chain([(sparse::products::AT_FULL_SIZE, &[Kind::Cpu, Kind::Software][..])])
         .chain([(sparse::formats::TESTS, &[Kind::Cpu][..])])
     {
         for (test, &kind) in

@@ -11,6 +11,12 @@ use super::model::{
 };
 use crate::support::{Outcome, assert_array, assert_error_here, random};
 
+pub(crate) const AT_FULL_SIZE: &[crate::Test] = &[crate::Test {
+    module: module_path!(),
+    name: "many_partial_products",
+    body: many_partial_products,
+}];
+
 tests![
     by_dense_matrices,
     by_sparse_matrices,
@@ -21,7 +27,6 @@ tests![
     float_rows,
     larger_matrices,
     empty_and_unsorted,
-    many_partial_products,
     hypersparse,
     stale_output,
     semirings,
@@ -283,10 +288,9 @@ fn empty_and_unsorted(device: &Device) -> Outcome {
     Ok(())
 }
 
-/// Software Vulkan takes a minute for the whole size, so it has that only with `SPRAG_ALL_TUNINGS`.
+/// Several batches. Tiny tiles would take minutes, so this runs on devices of its own.
 fn many_partial_products(device: &Device) -> Outcome {
-    let is_quick = device.name() == Device::cpu().name() || crate::tests_all_tunings();
-    let n = if is_quick { 400 } else { 40 };
+    let n = 400u32;
     let full = |items| Sparse::from_dense(&[n as usize; 2], &items, &Format::csr());
     let a = full(device.tabulate((n * n) as usize, |k| (k / n % 3 + 1).cast::<i32>()))?;
     let b = full(device.tabulate((n * n) as usize, |k| (k % n % 5 + 1).cast::<i32>()))?;
