@@ -101,7 +101,7 @@ impl<T> Future for Pending<T> {
     type Output = Result<T>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
-        if let Some(submission) = self.submission.take() {
+        if let Some(submission) = &mut self.submission {
             submission.wait_in_background()?;
         }
         self.answer.get_mut().poll_unpin(context)

@@ -1,5 +1,7 @@
 //! The devices that tests run on. Each test has one of its own, over a wgpu device that it shares.
 
+use std::sync::Arc;
+
 use sprag::{Device, Error, Ragged, Shape, Tolerance, Tuning, wgpu};
 
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +82,18 @@ pub fn destroyed_device() -> crate::support::Outcome {
     assert!(matches!(under_way.wait(), Ok(3) | Err(Error::Device { .. })));
     assert!(matches!(x.read().wait(), Err(Error::Device { .. })));
     assert!(matches!((&x + 1).read().wait(), Err(Error::Device { .. } | Error::Compile { .. })));
+    Ok(())
+}
+
+/// A thread that outlived the device could unload the driver under a process that is exiting.
+pub fn nothing_outlives_a_device() -> crate::support::Outcome {
+    for _ in 0..5 {
+        let (gpu, queue) = pollster::block_on(request(&[Kind::Portable], u64::MAX))?.remove(0);
+        let handler: Arc<dyn wgpu::UncapturedErrorHandler> = Arc::new(|error| panic!("{error}"));
+        gpu.on_uncaptured_error(handler.clone());
+        let pending = Device::from_wgpu(gpu, queue)?.array(&[1u32, 2])?.read();
+        assert_eq!((pollster::block_on(pending)?, Arc::strong_count(&handler)), (vec![1, 2], 1));
+    }
     Ok(())
 }
 

@@ -129,6 +129,9 @@ fn main() -> ExitCode {
     }
     let on_their_own = [
         Trial::test("faults::destroyed_device::portable", || Ok(devices::destroyed_device()?)),
+        Trial::test("runtime::nothing_outlives_a_device::portable", || {
+            Ok(devices::nothing_outlives_a_device()?)
+        }),
         Trial::test("ragged::a_binding_full_of_rows::gpu", || {
             Ok(devices::a_binding_full_of_rows()?)
         }),
