@@ -105,6 +105,6 @@ fn plate<T: Float>(device: &Device, side: u32) -> sprag::Result<Sparse<T>> {
     mesh.fill(&terms.map(|(element, i, j)| {
         let conductivity =
             ((element % side / 10 + element / side / 10) % 2).eq(0).select::<f32>(1.0, 50.0);
-        (conductivity * stiffness.at(i ^ j) / 6.0 + i.eq(j).select::<f32>(0.001, 0.0)).cast::<T>()
+        (conductivity * stiffness.at(i ^ j) / 6.0 + i.eq(j).select::<f32>(0.1, 0.0)).cast::<T>()
     }))
 }

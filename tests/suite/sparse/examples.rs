@@ -88,6 +88,8 @@ fn cg(backend: &str) -> Outcome {
     let lower = saved("lower.mtx", backend, &matrix("general"))?;
     assert!(refusal(&run("cg", backend, &[&lower])).contains("not symmetric"));
     if backend == "cpu" {
+        let single = report("cg", backend, &["--f32"]);
+        assert_near(&single, &json!({ "max_abs_error": 0 }), 1e-3, "plate in f32");
         let plate = report("cg", backend, &[]);
         assert_near(
             &plate,
