@@ -122,11 +122,11 @@ impl<'a> File<'a> {
     fn write<T: Value>(self, tensor: Tensor<T>) -> Outcome {
         match self {
             Self::MatrixMarket(path) => {
-                matrix_market::write(path, &tensor.into_sparse()?, Default::default())?;
+                matrix_market::write(path, &tensor.into_sparse()?, Default::default()).wait()?;
             }
-            Self::Frostt(path) => frostt::write(path, &tensor.into_sparse()?)?,
-            Self::Npz(path) => npz::write(path, &tensor.into_sparse()?)?,
-            Self::Npy(path) => npy::write(path, tensor.shape(), &tensor.to_dense()?)?,
+            Self::Frostt(path) => frostt::write(path, &tensor.into_sparse()?).wait()?,
+            Self::Npz(path) => npz::write(path, &tensor.into_sparse()?).wait()?,
+            Self::Npy(path) => npy::write(path, tensor.shape(), &tensor.to_dense()?).wait()?,
         }
         Ok(())
     }

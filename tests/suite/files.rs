@@ -52,23 +52,23 @@ fn a_matrix_passes_through_every_format(device: &Device) -> Outcome {
 
     matrix_market::write_triplets(path("a.mtx"), &with_duplicates, Options::default())?;
     let a = matrix_market::read::<f32>(device, path("a.mtx"))?;
-    matrix_market::write(path("a.mtx"), &a, Options::default())?;
+    matrix_market::write(path("a.mtx"), &a, Options::default()).wait()?;
     assert_eq!(matrix_market::read_triplets(path("a.mtx"))?, expected);
 
-    frostt::write(path("a.tns"), &a)?;
+    frostt::write(path("a.tns"), &a).wait()?;
     assert_eq!(frostt::read(device, path("a.tns"))?.read().wait()?, expected);
 
-    npz::write(path("a.npz"), &a)?;
+    npz::write(path("a.npz"), &a).wait()?;
     assert_eq!(npz::read(device, path("a.npz"))?.read().wait()?, expected);
-    npz::write(path("a.npz"), &a.transpose())?;
+    npz::write(path("a.npz"), &a.transpose()).wait()?;
     assert_eq!(
         npz::read_triplets(path("a.npz"))?,
         matrix([4, 3], &[(2, 0, 1.5f32), (0, 1, 0.0), (1, 1, -2.0)])
     );
 
     let items = device.array(&expected.values)?;
-    npy::write(path("a.npy"), &[3, 1], &items)?;
-    let too_few = npy::write(path("a.npy"), &[2, 2], &items);
+    npy::write(path("a.npy"), &[3, 1], &items).wait()?;
+    let too_few = npy::write(path("a.npy"), &[2, 2], &items).wait();
     assert!(matches!(too_few, Err(Error::LengthMismatch { expected: 4, found: 3, .. })));
     let (shape, items) = npy::read(device, path("a.npy"))?;
     assert_eq!(shape, [3, 1]);
@@ -223,10 +223,8 @@ fn scipy_agrees(scratch: &Path) -> Outcome {
         matrix_market::write_triplets(folder.join("coordinate.mtx"), &a, coordinate)?;
         matrix_market::write_triplets(folder.join("array.mtx"), &a, array)?;
         npz::write_triplets(folder.join("coo.npz"), &a)?;
-        npz::write(
-            folder.join("csc.npz"),
-            &Sparse::from_host(&Device::cpu(), &a, &Format::csc())?,
-        )?;
+        npz::write(folder.join("csc.npz"), &Sparse::from_host(&Device::cpu(), &a, &Format::csc())?)
+            .wait()?;
     }
     let mut python = Command::new("python3");
     python.args(["-c", include_str!("files.py")]).arg(program("convert")).arg(scratch);

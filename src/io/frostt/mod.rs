@@ -17,7 +17,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{Problem, Value, ValueType, entries, file, text};
-use crate::{Device, Error, HostSparse, Result, Sparse, Type};
+use crate::{Device, Error, HostSparse, Pending, Result, Sparse, Type};
 
 /// What a comment that gives the shape starts with.
 const SHAPE_WORDS: [&str; 2] = ["sprag", "shape:"];
@@ -78,14 +78,15 @@ pub fn value_type(path: impl AsRef<Path>) -> Result<ValueType> {
     }))
 }
 
-/// Waits for a tensor, and writes it as [`write_triplets`] does.
+/// Reads a tensor back, and writes it as [`write_triplets`] does.
 ///
 /// # Errors
 ///
 /// Those of [`Sparse::read`] and [`write_triplets`].
 #[track_caller]
-pub fn write<T: Value>(path: impl AsRef<Path>, tensor: &Sparse<T>) -> Result<()> {
-    write_triplets(path, &tensor.read().wait()?)
+pub fn write<T: Value>(path: impl AsRef<Path>, tensor: &Sparse<T>) -> Pending<()> {
+    let path = path.as_ref().to_owned();
+    tensor.read().and_then(|host| write_triplets(path, &host))
 }
 
 /// Writes a tensor from the host, in parallel, with gzip if the name ends in `.gz`. It reads back

@@ -18,7 +18,7 @@ pub use symmetry::Symmetry;
 
 use super::text::Lines;
 use super::{Value, entries, file};
-use crate::{Device, HostSparse, Result, Sparse};
+use crate::{Device, HostSparse, Pending, Result, Sparse};
 
 /// Reads a matrix onto a device, and assembles it there as CSR. Duplicates add up, and zeros are
 /// stored.
@@ -66,14 +66,19 @@ pub fn read_header(path: impl AsRef<Path>) -> Result<Header> {
     })
 }
 
-/// Waits for a matrix, and writes it as [`write_triplets`] does.
+/// Reads a matrix back, and writes it as [`write_triplets`] does.
 ///
 /// # Errors
 ///
 /// Those of [`Sparse::read`] and [`write_triplets`].
 #[track_caller]
-pub fn write<T: Value>(path: impl AsRef<Path>, matrix: &Sparse<T>, options: Options) -> Result<()> {
-    write_triplets(path, &matrix.read().wait()?, options)
+pub fn write<T: Value>(
+    path: impl AsRef<Path>,
+    matrix: &Sparse<T>,
+    options: Options,
+) -> Pending<()> {
+    let path = path.as_ref().to_owned();
+    matrix.read().and_then(move |host| write_triplets(path, &host, options))
 }
 
 /// Writes a matrix from the host, in parallel, with gzip if the name ends in `.gz`.

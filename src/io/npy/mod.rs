@@ -17,7 +17,7 @@ use ndarray::{ArrayD, ArrayRef, Dimension};
 use self::header::Dictionary;
 use super::entries::{MAX_RANK, check_count};
 use super::{Problem, Value, ValueType, file};
-use crate::{Array, Device, Error, Result};
+use crate::{Array, Device, Error, Pending, Result};
 
 /// What a NumPy or SciPy file says of its array.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub struct Header {
 /// ```no_run
 /// let device = sprag::Device::auto()?;
 /// let (shape, pixels) = sprag::io::npy::read::<f32>(&device, "image.npy")?;
-/// sprag::io::npy::write("darker.npy", &shape, &pixels.map(|p| p * 0.5))?;
+/// sprag::io::npy::write("darker.npy", &shape, &pixels.map(|p| p * 0.5)).wait()?;
 /// # Ok::<(), sprag::Error>(())
 /// ```
 ///
@@ -69,18 +69,20 @@ pub fn read_header(path: impl AsRef<Path>) -> Result<Header> {
     })
 }
 
-/// Waits for `items`, and writes them as a row-major array of the given shape.
+/// Reads `items` back, and writes them as a row-major array of the given shape.
 ///
 /// # Errors
 ///
 /// [`LengthMismatch`](Error::LengthMismatch) unless they fill the shape, and those of
 /// [`Array::read`] and [`write_ndarray`].
 #[track_caller]
-pub fn write<T: Value>(path: impl AsRef<Path>, shape: &[usize], items: &Array<T>) -> Result<()> {
-    let items = items.read().wait()?;
-    let expected = shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
-    Error::check_length(expected, items.len(), Location::caller())?;
-    write_items(path.as_ref(), shape, &items)
+pub fn write<T: Value>(path: impl AsRef<Path>, shape: &[usize], items: &Array<T>) -> Pending<()> {
+    let (path, shape, at) = (path.as_ref().to_owned(), shape.to_vec(), Location::caller());
+    items.read().and_then(move |items| {
+        let expected = shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
+        Error::check_length(expected, items.len(), at)?;
+        write_items(&path, &shape, &items)
+    })
 }
 
 /// Writes an array of any layout from the host, in row-major order.

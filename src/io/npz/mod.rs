@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub use super::npy::Header;
 use super::{Problem, Value, entries, file};
-use crate::{Device, Format, HostSparse, Result, Sparse};
+use crate::{Device, Format, HostSparse, Pending, Result, Sparse};
 
 /// Reads a file onto a device, and assembles it there: a matrix as CSR, and any other rank as
 /// [CSF](Format::csf). Duplicates add up.
@@ -22,7 +22,7 @@ use crate::{Device, Format, HostSparse, Result, Sparse};
 /// ```no_run
 /// let device = sprag::Device::auto()?;
 /// let a = sprag::io::npz::read::<f32>(&device, "links.npz")?;
-/// sprag::io::npz::write("backlinks.npz", &a.transpose())?;
+/// sprag::io::npz::write("backlinks.npz", &a.transpose()).wait()?;
 /// # Ok::<(), sprag::Error>(())
 /// ```
 ///
@@ -59,21 +59,22 @@ pub fn read_header(path: impl AsRef<Path>) -> Result<Header> {
     file::read(path.as_ref(), parse::parse_header)
 }
 
-/// Waits for a tensor, and writes it compressed: CSR as a `csr_array`, CSC as a `csc_array`, and
+/// Reads a tensor back, and writes it compressed: CSR as a `csr_array`, CSC as a `csc_array`, and
 /// any other format as a `coo_array`.
 ///
 /// # Errors
 ///
 /// Those of [`Sparse::read`] and [`write_triplets`].
 #[track_caller]
-pub fn write<T: Value>(path: impl AsRef<Path>, tensor: &Sparse<T>) -> Result<()> {
-    let (path, shape) = (path.as_ref(), tensor.shape());
+pub fn write<T: Value>(path: impl AsRef<Path>, tensor: &Sparse<T>) -> Pending<()> {
+    let (path, shape) = (path.as_ref().to_owned(), tensor.shape().to_vec());
     if *tensor.format() == Format::csr() {
-        print::print_compressed(path, "csr", shape, &tensor.read_csr().wait()?)
+        tensor.read_csr().and_then(move |rows| print::print_compressed(&path, "csr", &shape, &rows))
     } else if *tensor.format() == Format::csc() {
-        print::print_compressed(path, "csc", shape, &tensor.transpose().read_csr().wait()?)
+        let columns = tensor.transpose().read_csr();
+        columns.and_then(move |columns| print::print_compressed(&path, "csc", &shape, &columns))
     } else {
-        write_triplets(path, &tensor.read().wait()?)
+        tensor.read().and_then(|host| write_triplets(path, &host))
     }
 }
 

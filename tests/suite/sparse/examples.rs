@@ -64,10 +64,8 @@ fn spmv(backend: &str) -> Outcome {
             format,
         );
     }
-    if backend == "cpu" {
-        assert_near(&report("spmv", backend, &[&file, "--f32"]), &expected, 1e-5, "f32");
-        assert!(printed(&run("spmv", backend, &[])).contains("entries: 17760"));
-    }
+    assert_near(&report("spmv", backend, &[&file, "--f32"]), &expected, 1e-5, "f32");
+    assert!(printed(&run("spmv", backend, &[])).contains("entries: 17760"));
     let huge = "%%MatrixMarket matrix coordinate real general\n2000000000 2 0\n";
     assert!(
         refusal(&run("spmv", backend, &[&saved("huge.mtx", backend, huge)?]))
@@ -155,7 +153,8 @@ fn precision(found: &Value) -> f64 {
 
 fn real_spmv(backend: &str) -> Outcome {
     let formats = ["csr", "csc", "coo", "dcsr", "dense"].into_iter().cycle();
-    for ((file, expected), format) in real_files("mtx", backend, 5000).into_iter().zip(formats) {
+    for ((file, expected), format) in real_files("mtx", backend, u64::MAX).into_iter().zip(formats)
+    {
         if expected["valid"] == false {
             let error = expected["scipy_error"].as_str().unwrap_or_default();
             let line = error.strip_prefix("Line ").and_then(|rest| rest.split_once(':'));

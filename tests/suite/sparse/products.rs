@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use sprag::{
-    Device, Error, Format, Mask, MaxPlus, Min, MinPlus, OrAnd, PlusTimes, Products, Semiring,
-    Sparse, Structural,
+    Device, Error, Format, Mask, MaxMin, MaxPlus, MaxTimes, Min, MinPlus, OrAnd, PlusTimes,
+    Products, Semiring, Sparse, Structural,
 };
 
 use super::model::{
@@ -337,6 +337,9 @@ fn semirings(device: &Device) -> Outcome {
         &c.matvec_with(Structural(Min), &device.array(&[4u32, 8, 6])?)?,
         &[4, 6, u32::MAX],
     );
+    let widths = device.array(&[0, 8, 1])?;
+    assert_array(&c.matvec_with(MaxTimes, &widths)?, &[8, 16, i32::MIN]);
+    assert_array(&c.matvec_with(MaxMin, &widths)?, &[1, 2, i32::MIN]);
     let flags = device.array(&[true, true, true])?;
     assert_array(&c.map_stored(|v| v.gt(1))?.matvec_with(OrAnd, &flags)?, &[false, true, false]);
     Ok(())

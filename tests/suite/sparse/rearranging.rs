@@ -147,6 +147,14 @@ fn looking_up(device: &Device) -> Outcome {
 }
 
 fn as_rows(device: &Device) -> Outcome {
+    let a = Sparse::from_dense(
+        &[2, 3],
+        &device.array(&[2.0f32, 0.0, 2.0, 0.0, 7.0, 0.0])?,
+        &Format::csr(),
+    )?;
+    let attention = a.with_values(&a.to_ragged()?.unzip().1.softmax_rows()?.flatten())?;
+    let percent = attention.map_as_dense(|share| (share * 100.0).round())?;
+    assert_array(&percent, &[50.0, 0.0, 50.0, 0.0, 100.0, 0.0]);
     rounds(device, 1, |rng| {
         let shape = random_shape(rng, 2..=2);
         let (model, matrix) = random_tensor(device, rng, &shape);

@@ -32,10 +32,10 @@ fn assert_answer(x: &Array<f32>, scale: f32) {
 fn conjugate_gradients(device: &Device) -> Outcome {
     let (a, b) = system(device, [-1.0, -1.0])?;
     let solver =
-        Solver::cg(&a).preconditioner(&Jacobi::new(&a)?).tolerance(2e-7).turns(2).build()?;
+        Solver::cg(&a).preconditioner(&Jacobi::new(&a)?).tolerance(1e-7).turns(2).build()?;
     let solution = solver.solve(&b).wait()?;
     assert_answer(&solution.x, 1.0);
-    assert!(solution.residual <= 4e-7 && (3..9).contains(&solution.iterations), "{solution:?}");
+    assert!(solution.residual <= 2e-7 && (3..9).contains(&solution.iterations), "{solution:?}");
 
     // More steps change nothing, and cost no compile or allocation.
     let before = device.counters();
@@ -60,7 +60,7 @@ fn bicgstab(device: &Device) -> Outcome {
     let (diagonal, operator) = (a.diagonal(0)?, |x: &Array<f32>| a.matvec(x));
     let divide = |x: &Array<f32>| Ok(x / &diagonal);
     let solver = Solver::bicgstab_on(device, LEN as usize, &operator).preconditioner(&divide);
-    let solution = solver.tolerance(2e-7).turns(2).build()?.solve(&b).wait()?;
+    let solution = solver.tolerance(1e-7).turns(2).build()?.solve(&b).wait()?;
     assert_answer(&solution.x, 1.0);
     assert!(solution.iterations < 9, "{solution:?}");
 
