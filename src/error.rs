@@ -152,6 +152,53 @@ pub enum Error {
         at: SourceLine,
     },
 
+    /// A [`Schema`](crate::Schema) breaks a rule, or text is not one.
+    #[error("invalid schema: {problem}")]
+    InvalidSchema {
+        /// What was found and what was expected.
+        problem: String,
+    },
+
+    /// A batch lacks a field, or a row or some [`Leaves`](crate::nested::Leaves) lack one that their schema has.
+    #[error("{at}: there is no field or leaf {path:?}")]
+    MissingField {
+        /// Its path, or the key of the leaf.
+        path: String,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A row or some [`Leaves`](crate::nested::Leaves) have a field that their schema has no place for.
+    #[error("{at}: the schema has no place for {path:?}")]
+    ExtraField {
+        /// Its path, or the key of the leaf.
+        path: String,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A field of a batch, or what was given for it, does not have the type or the values that it must.
+    #[error("{at}: expected {expected}{}, found {found}", for_field(.path))]
+    FieldMismatch {
+        /// Its path, or the key of the leaf. It is empty for the rows themselves.
+        path: String,
+        /// What the operation needs.
+        expected: String,
+        /// What it was given.
+        found: String,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// An optional field was taken as a type with no `Option`, and has a null.
+    #[error("{at}: item {item} is null; take it as an `Option`, or fill or drop the nulls first")]
+    UnexpectedNull {
+        /// The first that a kernel met.
+        item: usize,
+        /// The call that took the field.
+        at: SourceLine,
+    },
+
     /// A [`Solver`](crate::Solver) did not reach its tolerance: it took all of its iterations, or
     /// rounding kept it from getting any nearer.
     #[error("{at}: the relative residual is still {residual:.2e} after {iterations} iterations")]
@@ -408,6 +455,10 @@ impl Error {
     pub(crate) fn invalid<T>(problem: impl Into<String>, at: SourceLine) -> Result<T> {
         Err(Self::InvalidArgument { problem: problem.into(), at })
     }
+}
+
+fn for_field(path: &str) -> String {
+    if path.is_empty() { String::new() } else { format!(" for {path:?}") }
 }
 
 fn for_item(item: Option<usize>) -> String {

@@ -12,6 +12,7 @@ mod device;
 mod error;
 pub mod io;
 mod ir;
+pub mod nested;
 mod ragged;
 mod solve;
 mod sparse;
@@ -27,6 +28,7 @@ pub use backend::{Counters, Kernel, KernelProfile, MemoryUse, Pending, Profile};
 pub use device::{Device, Plan, Profiler};
 pub use error::{Error, Result, SourceLine};
 pub use ir::Type;
+pub use nested::{Batch, HostBatch, Schema};
 pub use ragged::{
     Chunks, HostRagged, ItemPosition, NestedVec, Packing, PerRow, Ragged, RowScanner, RowWindows,
     Selection, Unsized,
@@ -59,6 +61,9 @@ pub use {half, ndarray, num_complex, wgpu};
 pub mod manual {
     #[doc = include_str!("../docs/algorithms.md")]
     pub mod algorithms {}
+    #[cfg(feature = "arrow")]
+    #[doc = include_str!("../docs/arrow.md")]
+    pub mod arrow {}
     #[doc = include_str!("../docs/elements.md")]
     pub mod elements {}
     #[doc = include_str!("../docs/embedding.md")]
@@ -69,10 +74,15 @@ pub mod manual {
     pub mod kernels {}
     #[doc = include_str!("../docs/maths.md")]
     pub mod maths {}
+    #[doc = include_str!("../docs/nested.md")]
+    pub mod nested {}
     #[doc = include_str!("../docs/ragged.md")]
     pub mod ragged {}
     #[doc = include_str!("../docs/sparse.md")]
     pub mod sparse {}
+    #[cfg(feature = "tfrecord")]
+    #[doc = include_str!("../docs/tfrecord.md")]
+    pub mod tfrecord {}
 }
 
 /// The README's snippet runs as a test.

@@ -40,7 +40,7 @@ pub use lazy::Position;
 pub use ops::Operand;
 pub(crate) use ops::arithmetic;
 pub use order::{Side, descending};
-pub(crate) use order::{differ, ordered_words};
+pub(crate) use order::{differ, ordered_words, reversed};
 pub use scalar::Scalar;
 pub(crate) use scan::Scan;
 pub use scanner::{Prefix, Scanner};

@@ -29,7 +29,7 @@ pub fn descending<K: Traced>(mut key: K) -> K {
 }
 
 /// Values that order the other way round. Doing this twice gives the same bits back.
-pub(super) fn reversed(b: &mut Builder, values: &[Value]) -> Vec<Value> {
+pub(crate) fn reversed(b: &mut Builder, values: &[Value]) -> Vec<Value> {
     let reverse = |&value: &Value| match b.type_of(value) {
         ty if ty.is_float() => {
             let bits = b.bitcast(value, ty.unsigned());

@@ -246,6 +246,12 @@ impl Column {
         Self { offset, stride, ..self.clone() }
     }
 
+    /// The low and the high words of a column of 64 bits, which need nothing of the device.
+    pub fn halves(&self) -> [Self; 2] {
+        let (offset, stride) = (2 * self.offset, 2 * self.stride);
+        [0, 1].map(|half| Self { ty: Type::U32, offset: offset + half, stride, ..self.clone() })
+    }
+
     /// How many values of a contiguous column lie inside the buffer.
     pub fn room(&self) -> u64 {
         self.buffer.end.saturating_sub(self.start()) / self.ty.size() as u64

@@ -37,6 +37,8 @@ pub(crate) enum FaultKind {
     Width,
     /// What was found, the earlier entries with the item's coordinates, must be below the limit.
     Duplicate,
+    /// What was found, the nulls in the item, must be below the limit.
+    Null,
 }
 
 /// A check in the user's program.
@@ -56,7 +58,9 @@ impl Site {
     /// The same check, which returns whether it passed.
     pub fn holds(self, b: &mut Builder, item: Value, found: Value, limit: Value) -> Value {
         let comparison = match self.0 {
-            FaultKind::Index | FaultKind::Turns | FaultKind::Duplicate => Builtin::Lt,
+            FaultKind::Index | FaultKind::Turns | FaultKind::Duplicate | FaultKind::Null => {
+                Builtin::Lt
+            }
             FaultKind::Range | FaultKind::Capacity | FaultKind::Order | FaultKind::Width => {
                 Builtin::Le
             }
@@ -107,6 +111,9 @@ impl From<Fault> for Error {
             }
             Some(&Site(FaultKind::Duplicate, at)) => {
                 Self::DuplicateEntry { item: fault.item as usize, at }
+            }
+            Some(&Site(FaultKind::Null, at)) => {
+                Self::UnexpectedNull { item: fault.item as usize, at }
             }
             None if fault.site == LOOPS_CUT => Self::Limit {
                 limit: "turns of one thread's loops, which this Mesa driver caps",

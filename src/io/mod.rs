@@ -6,6 +6,8 @@
 //! - Memory grows with the data that a file holds, never with what its header claims.
 //! - A write that fails leaves the old file as it was.
 
+#[cfg(feature = "arrow")]
+pub mod arrow;
 mod entries;
 mod file;
 pub mod frostt;
@@ -19,6 +21,8 @@ mod part;
 mod problem;
 mod tasks;
 mod text;
+#[cfg(feature = "tfrecord")]
+pub mod tfrecord;
 mod value;
 
 pub use problem::Problem;

@@ -39,6 +39,11 @@ pub enum Type {
 }
 
 impl Type {
+    pub(crate) const ALL: [Self; 12] = {
+        use Type::*;
+        [Bool, U8, I8, U16, I16, F16, U32, I32, F32, U64, I64, F64]
+    };
+
     /// Its name in Rust.
     pub const fn name(self) -> &'static str {
         match self {

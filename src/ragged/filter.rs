@@ -10,7 +10,7 @@ use crate::{Array, Element, Expr, Result, Type};
 
 impl Rows {
     /// The rows of the items whose flag in `mask` is set.
-    fn filter(&self, mask: &Flat, at: SourceLine) -> Result<Self> {
+    pub fn filter(&self, mask: &Flat, at: SourceLine) -> Result<Self> {
         let ones = mask.generate_words(at, |item| bool::join(&mut mask.get(item)).cast())?;
         let lengths = self.reduce(&ones, &Monoid::sum(&[Type::U32]), None, at)?;
         Self::within(&lengths, self.items.capacity, self.longest, at)

@@ -50,7 +50,9 @@ pub use windows::RowWindows;
 
 use self::grow::Growing;
 pub(crate) use self::lists::Lists;
+pub(crate) use self::offsets::Offsets;
 pub(crate) use self::rows::Rows;
+pub(crate) use self::selection::checked;
 use crate::error::SourceLine;
 use crate::{Array, Element, Result};
 

@@ -50,9 +50,23 @@ impl Rows {
     pub fn upload(device: &Device, offsets: Offsets) -> Result<Self> {
         let column =
             device.backend().upload(Type::U32, bytemuck::cast_slice(offsets.as_slice()))?;
+        Ok(Self::uploaded(device, column, offsets))
+    }
+
+    /// The rows whose `offsets` are already in `column`.
+    pub fn uploaded(device: &Device, column: Column, offsets: Offsets) -> Self {
         let [rows, items] = [offsets.rows(), offsets.items()].map(Extent::exactly);
         let rows = Self::new(device, Segments::new(column, rows, items), offsets.longest() as u32);
-        Ok(Self { host: Some(Arc::new(offsets)), ..rows })
+        Self { host: Some(Arc::new(offsets)), ..rows }
+    }
+
+    /// The same rows, whose number is known to be `rows`.
+    pub fn numbering(self, rows: &Extent) -> Self {
+        if self.rows == *rows {
+            return self;
+        }
+        let segments = Segments::new(self.offsets.clone(), rows.clone(), self.items.clone());
+        Self::new(&self.device, segments, self.longest)
     }
 
     /// Whether they are those of a plan that this thread is not recording.
@@ -156,7 +170,7 @@ impl Rows {
     }
 
     /// The same rows, with one item for every `len` of theirs, or fewer at the end.
-    pub(super) fn cut_every(&self, len: u32, at: SourceLine) -> Result<Self> {
+    pub fn cut_every(&self, len: u32, at: SourceLine) -> Result<Self> {
         let lengths = self.each_row().generate_words(at, |row| self.len(row).div_ceil(lit(len)))?;
         let capacity = self.items.capacity.min(self.items.capacity / len + self.rows.capacity);
         Self::within(&lengths, capacity, self.longest.div_ceil(len), at)

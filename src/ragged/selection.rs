@@ -76,7 +76,7 @@ impl Selection {
 }
 
 /// A copy of `indices`, with a fault if one is not in `axis`.
-pub(super) fn checked(indices: &Flat, axis: &Flat, at: SourceLine) -> Result<Flat> {
+pub(crate) fn checked(indices: &Flat, axis: &Flat, at: SourceLine) -> Result<Flat> {
     axis.require_same_device(indices, at)?;
     let checked = indices.generate_words(at, |item| {
         Site(FaultKind::Index, at).passes(item, indices.word(item), axis.extent.len());

@@ -8,12 +8,6 @@ use crate::backend::{Allocate, Builder, Column, Extent};
 use crate::error::SourceLine;
 use crate::{Device, Result, Traced, Type, lit};
 
-/// The low and the high words of a column of 64 bits.
-fn halves(column: &Column) -> [Column; 2] {
-    let (offset, stride) = (2 * column.offset, 2 * column.stride);
-    [0, 1].map(|half| Column { ty: Type::U32, offset: offset + half, stride, ..column.clone() })
-}
-
 /// The indices of a column as `u32`s, which they are known to fit.
 pub(super) fn widened(
     device: &Device,
@@ -23,7 +17,7 @@ pub(super) fn widened(
 ) -> Result<Flat> {
     match column.ty {
         Type::U32 => Ok(Flat::stored(device, extent.clone(), std::slice::from_ref(column))),
-        Type::U64 => widened(device, &halves(column)[0], extent, at),
+        Type::U64 => widened(device, &column.halves()[0], extent, at),
         _ => Flat::tabulate(device, extent.clone(), at, |b: &mut Builder| {
             let index = b.index();
             let narrow = b.load(column, index);
@@ -44,7 +38,7 @@ pub(super) fn saturated(
         return Ok(low);
     }
     low.generate_words(at, |index| {
-        halves(column)[1].word(index).eq(lit(0)).select::<u32>(low.word(index), lit(u32::MAX))
+        column.halves()[1].word(index).eq(lit(0)).select::<u32>(low.word(index), lit(u32::MAX))
     })
 }
 
@@ -73,6 +67,6 @@ fn store_as(column: &Column, width: Width, place: Word, index: Word) {
         Width::U8 => store(whole, place, index.cast::<u8>().handles()),
         Width::U16 => store(whole, place, index.cast::<u16>().handles()),
         Width::U32 => store(whole, place, index.handles()),
-        Width::U64 => store(&halves(column), place, [index, lit(0)].handles()),
+        Width::U64 => store(&column.halves(), place, [index, lit(0)].handles()),
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::columns::{self, Lanes, Sink, Source};
 use super::tracer::{Handle, Handles, with};
-use super::{Expr, ScalarType, Traced};
+use super::{Expr, Form, ScalarType, Traced};
 use crate::Result;
 use crate::ir::Type;
 
@@ -31,6 +31,15 @@ pub trait Element: Copy + Debug + Send + Sync + 'static {
     fn take(source: &mut impl Source) -> Self;
     #[doc(hidden)]
     fn join(handles: &mut Handles) -> Self::Expr;
+
+    /// Unless it says otherwise, it is scalars of one type.
+    #[doc(hidden)]
+    fn form() -> Form {
+        match Self::types()[..] {
+            [ty] => Form::Scalar(ty),
+            ref types => Form::Array(Form::Scalar(types[0]).into(), types.len()),
+        }
+    }
 
     #[doc(hidden)]
     fn split(expr: Self::Expr) -> Vec<Handle> {
@@ -105,6 +114,10 @@ impl<T: Element, const N: usize> Element for [T; N] {
         T::types().repeat(N)
     }
 
+    fn form() -> Form {
+        Form::Array(T::form().into(), N)
+    }
+
     fn put(self, sink: &mut impl Sink) {
         self.into_iter().for_each(|part| part.put(sink));
     }
@@ -131,6 +144,10 @@ macro_rules! tuples {
 
             fn types() -> Vec<Type> {
                 [$($T::types()),+].concat()
+            }
+
+            fn form() -> Form {
+                Form::Tuple(vec![$($T::form()),+])
             }
 
             fn put(self, sink: &mut impl Sink) {

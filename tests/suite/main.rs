@@ -24,6 +24,7 @@ mod files;
 mod flat;
 mod kernels;
 mod maths;
+mod nested;
 mod observing;
 mod packed;
 mod plans;
@@ -137,6 +138,7 @@ fn main() -> ExitCode {
         }),
     ];
     trials.extend(on_their_own.map(|trial| trial.with_ignored_flag(devices.problem().is_some())));
+    trials.extend(nested::trials());
     trials.extend(examples::trials(devices.problem().is_none()));
     #[cfg(feature = "npz")]
     trials.extend(files::trials(devices.problem().is_none()));

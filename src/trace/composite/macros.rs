@@ -6,7 +6,8 @@
 macro_rules! element_from_parts {
     (
         [$($generics:tt)*] $host:ty => $twin:ty,
-        parts: $parts:ty, split: $split:expr, rebuild: $rebuild:expr, trace: $trace:expr $(,)?
+        parts: $parts:ty, split: $split:expr, rebuild: $rebuild:expr, trace: $trace:expr
+        $(, form: $form:expr)? $(,)?
     ) => {
         impl<$($generics)*> $crate::Element for $host {
             type Expr = $twin;
@@ -14,6 +15,10 @@ macro_rules! element_from_parts {
             fn types() -> Vec<$crate::Type> {
                 <$parts as $crate::Element>::types()
             }
+
+            $(fn form() -> $crate::__private::Form {
+                $form
+            })?
 
             fn put(self, sink: &mut impl $crate::__private::Sink) {
                 <$parts as $crate::Element>::put($split(self), sink);

@@ -130,4 +130,5 @@ element_from_parts! {
     split: |option: Self| (option.is_some(), option.unwrap_or_else(T::all_zeros)),
     rebuild: |(is_some, value)| bool::then_some(is_some, value),
     trace: |(is_some, value)| Maybe { is_some, value },
+    form: crate::trace::Form::Optional(T::form().into()),
 }

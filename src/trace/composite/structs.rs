@@ -68,6 +68,13 @@ macro_rules! element {
                 [$(<$ty as $crate::Element>::types()),+].concat()
             }
 
+            fn form() -> $crate::__private::Form {
+                $crate::__private::Form::Struct(::std::vec![$((
+                    ::std::stringify!($field).trim_start_matches("r#"),
+                    <$ty as $crate::Element>::form(),
+                )),+])
+            }
+
             fn put(self, sink: &mut impl $crate::__private::Sink) {
                 $(<$ty as $crate::Element>::put(self.$field, sink);)+
             }
@@ -114,6 +121,7 @@ macro_rules! __into_expr {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::trace::columns::{Sink, Source};
+    pub use crate::trace::form::Form;
     pub use crate::trace::traced::Visitor;
     pub use crate::trace::tracer::Handles;
 }
