@@ -90,6 +90,9 @@ fn main() -> ExitCode {
         maths::accuracy::TESTS,
         maths::floats::TESTS,
         maths::integers::TESTS,
+        nested::properties::TESTS,
+        nested::selecting::TESTS,
+        nested::text::TESTS,
         ragged::building::TESTS,
         ragged::joining::TESTS,
         ragged::nesting::TESTS,
@@ -113,7 +116,9 @@ fn main() -> ExitCode {
         .chain(on_every_backend.map(|tests| (tests, backends)))
         .chain([(checked::TESTS, Kind::TABLE), (embedding::TESTS, Kind::GPUS)])
         .chain([(sparse::products::AT_FULL_SIZE, &[Kind::Cpu, Kind::Software][..])])
-        .chain([(sparse::formats::TESTS, &[Kind::Cpu][..])])
+        .chain(
+            [sparse::formats::TESTS, nested::schemas::TESTS].map(|tests| (tests, &[Kind::Cpu][..])),
+        )
     {
         for (test, &kind) in
             tests.iter().flat_map(|test| kinds.iter().map(move |kind| (test, kind)))

@@ -3,6 +3,11 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 mod model;
+mod plain;
+pub mod properties;
+pub mod schemas;
+pub mod selecting;
+pub mod text;
 #[cfg(feature = "tfrecord")]
 mod tfrecord;
 

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use half::f16;
-use sprag::Type;
-use sprag::nested::{Datum, Dictionary, Field, HostBatch, Kind, Schema};
+use sprag::nested::{Batch, Datum, Dictionary, Field, HostBatch, Kind, Schema};
+use sprag::{Device, Result, Type};
 
 const LEAVES: &str = "unit bool u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64 text text bytes id date \
     date(ms) time(s) time(ms) time(us) time(ns) datetime(s) datetime(ns,UTC) \
@@ -29,6 +29,18 @@ const NAMES: [&str; 14] = [
 
 pub fn parse(text: &str) -> Schema {
     text.parse().unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn upload(
+    device: &Device,
+    schema: &Schema,
+    rows: &[impl Into<Datum> + Clone],
+) -> Result<Batch> {
+    Batch::from_host(device, &HostBatch::from_rows(schema, rows.to_vec())?)
+}
+
+pub fn read(batch: &Batch) -> Result<Vec<Datum>> {
+    Ok(batch.read_host().wait()?.rows().collect())
 }
 
 /// A struct of fields that are up to `depth` deep.
