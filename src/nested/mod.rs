@@ -1,6 +1,7 @@
 //! Records with lists and missing values. The [manual](crate::manual::nested) has an overview.
 
 mod build;
+mod collate;
 mod concat;
 mod cursor;
 mod datum;

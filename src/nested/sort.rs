@@ -1,70 +1,14 @@
 //! Sorting by keys of any type, which first become scalars that order the same way.
 
+use super::collate::string_keys;
 use super::layout::Layout;
 use super::node::Node;
 use super::take::{Room, at_once};
 use super::{Batch, Kind, Path, ToBatch};
-use crate::array::{Flat, Word, differ, reversed};
+use crate::array::{Flat, reversed};
 use crate::backend::Builder;
 use crate::error::SourceLine;
-use crate::ragged::Rows;
 use crate::{Element, Result, Traced, Type, lit};
-
-/// For each of `keys`, how many different ones are not above it.
-fn ranks(keys: &Flat, at: SourceLine) -> Result<Flat> {
-    let [sorted, order] = keys.sort_pairs(&keys.indices(at)?, at)?;
-    let ranks = keys.allocate(&[Type::U32])?;
-    sorted.count_flags(
-        |b| {
-            let (index, first) = (b.index(), b.word(0));
-            let (is_first, previous) = (b.eq(index, first), b.previous(index));
-            let previous = b.select(is_first, first, previous);
-            let [own, previous] = [index, previous].map(|index| sorted.emit_at(b, index));
-            let is_new = differ(b, &own, &previous);
-            b.or(is_first, is_new)
-        },
-        |b, _, rank| {
-            let place = order.emit(b)[0];
-            b.store(&ranks[0], place, rank);
-        },
-        at,
-    )?;
-    Ok(keys.sibling(&keys.extent, &ranks))
-}
-
-/// Numbers that order as the strings in `rows` do.
-///
-/// Each round ranks short pieces, of seven bytes at first and then of two ranks, until a string is
-/// one piece. So the work halves from round to round, however long any string is.
-fn string_ranks(rows: &Rows, bytes: &Flat, at: SourceLine) -> Result<Flat> {
-    let (mut rows, mut symbols, mut width) = (rows.clone(), bytes.clone(), 7);
-    loop {
-        let key = |start: Word, end: Word| {
-            let symbol = |place: u32| {
-                let is_inside = (start + lit(place)).lt(end);
-                let mut own = symbols.get_if(Some(is_inside), start + lit(place), None);
-                let symbol = if width == 2 { own.word() } else { u8::join(&mut own).cast() };
-                is_inside.select::<u32>(symbol, lit(0))
-            };
-            let pack = |places: std::ops::Range<u32>| {
-                places.map(symbol).fold(lit(0), |word: Word, byte| word << lit(8) | byte)
-            };
-            match width {
-                2 => [symbol(0), symbol(1)].handles(),
-                _ => [pack(0..4), pack(4..7) << lit(8) | (end - start).min(lit(width))].handles(),
-            }
-        };
-        if rows.longest <= width {
-            let keys = rows.each_row().generate(at, |row| key(rows.start(row), rows.end(row)))?;
-            return keys.collect(at);
-        }
-        let pieces = rows.cut_every(width, at)?;
-        let keys = pieces
-            .blank(1, at)?
-            .generate(at, |p| key(rows.start(p.row) + p.place * lit(width), rows.end(p.row)))?;
-        (symbols, rows, width) = (ranks(&keys.collect(at)?.scalars, at)?, pieces, 2);
-    }
-}
 
 /// Two words that order as a 64-bit scalar does, for a device that cannot hold one.
 fn ordered_halves(values: &Flat, at: SourceLine) -> Result<Flat> {
@@ -137,7 +81,7 @@ impl Node {
             }
             (_, Layout::List(rows, item)) if self.schema.is_string() => {
                 let bytes = item.layout.scalars().expect("a string has bytes");
-                Ok(vec![vec![turned(string_ranks(rows, bytes, at)?)?]])
+                Ok(vec![vec![turned(string_keys(rows, bytes, at)?)?]])
             }
             (_, Layout::Struct(fields)) => {
                 (0..fields.len()).map(|place| child(place, None)).collect()
@@ -164,7 +108,7 @@ impl Node {
 ///
 /// Numbers order as in [`Array::sort`](crate::Array::sort), strings by their bytes, enums by their
 /// place in the dictionary, structs field by field, and unions by variant and then by value. Nulls
-/// come first. A string takes a radix sort for each doubling of the longest one's length past seven.
+/// come first. Strings take a few radix sorts, of about one item for every three bytes in all.
 impl Batch {
     /// The rows, or the items of this batch's own lists, in the order of `keys`.
     ///

@@ -1,6 +1,6 @@
 //! Comparing and measuring strings.
 //!
-//! A thread goes through at most a [`PIECE`] of a string. Longer ones are cut up, and reduced.
+//! Unless all are short, they are cut into pieces, whose results are reduced.
 
 use super::layout::Layout;
 use super::node::Node;
@@ -12,7 +12,10 @@ use crate::ragged::Rows;
 use crate::trace::monoid;
 use crate::{Element, Expr, Min, Result, Traced, Type, Var, break_if, for_range, lit};
 
-const PIECE: u32 = 256;
+/// The longest strings that a thread goes through whole.
+const SHORT: u32 = 32;
+/// A block of lanes takes as long as its longest piece, so those are short too.
+const PIECE: u32 = 16;
 const NOWHERE: u32 = u32::MAX;
 
 /// What strings are compared with: one for them all, or a batch with one for each.
@@ -106,7 +109,7 @@ impl Strings {
         piece: impl FnOnce(Word, [Word; 2]) -> Word,
     ) -> Result<Flat> {
         let slots = self.spans.blanks();
-        if self.longest <= PIECE {
+        if self.longest <= SHORT {
             return slots.generate_words(at, |slot| piece(slot, [lit(0), len(slot)]));
         }
         let (count, longest) = (u64::from(slots.extent.capacity), self.longest.div_ceil(PIECE));
@@ -182,7 +185,7 @@ fn first([start, end]: [Word; 2], test: impl Fn(Word) -> Expr<bool>) -> Word {
 ///
 /// These take text, bytes, ids, or an enum of those, in any lists. They give a value for each
 /// string, in the same lists, and null for a null. Strings compare by their bytes, which for text is
-/// by code points. Where none has over 256 bytes, the result is lazy.
+/// by code points. Where none has over 32 bytes, the result is lazy.
 impl Batch {
     /// What `measure` makes of the strings.
     #[track_caller]

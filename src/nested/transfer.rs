@@ -97,8 +97,14 @@ impl HostBatch {
     /// Requires all of its text to be UTF-8, which bytes that a kernel wrote need not be.
     fn check_text(&self, path: &Path, at: SourceLine) -> Result<()> {
         if *self.schema.kind() == Kind::Text {
+            let text = std::str::from_utf8(
+                self.layout.children()[0].layout.scalars().expect("it has bytes"),
+            );
+            let is_whole = text.is_ok_and(|text| {
+                (0..self.len).all(|slot| text.is_char_boundary(self.start(slot)))
+            });
             let is_broken = |&slot: &usize| std::str::from_utf8(self.string(slot)).is_err();
-            if let Some(slot) = (0..self.len).find(is_broken) {
+            if !is_whole && let Some(slot) = (0..self.len).find(is_broken) {
                 return Err(Error::field_mismatch(
                     path,
                     "UTF-8",

@@ -18,7 +18,7 @@ const SHORT: u32 = 128;
 
 impl Rows {
     /// The rows of more than `len` items, and their indices.
-    pub(super) fn longer_than(&self, len: u32, at: SourceLine) -> Result<(Self, Flat)> {
+    pub fn longer_than(&self, len: u32, at: SourceLine) -> Result<(Self, Flat)> {
         if let Some(offsets) = &self.host {
             let long = offsets.lengths().enumerate().filter(|&(_, own)| own > len as usize);
             return self.select(&long.map(|(row, _)| row).collect::<Vec<_>>().into(), at);

@@ -26,7 +26,7 @@ pub fn double_words(items: &[f64]) -> Vec<u32> {
 pub enum Column {
     Integers(Vec<u32>),
     Floats(Vec<f32>),
-    /// A solver's floats, in which every item feels the rounding of all the others.
+    /// A solver's floats or a histogram's counts, in which an item feels the rounding of many others.
     Iterate(Vec<f32>),
 }
 

@@ -1,10 +1,12 @@
 //! The list of cases: each is a name and a way to make its work at any size.
 
+use crate::events::EventsWork;
 use crate::generate::{self, fractions, keys, whole_numbers};
 use crate::matrix::Csr;
 use crate::mtx::MtxWork;
 use crate::options::{Backend, Size};
 use crate::ragged::{Operation, RaggedWork};
+use crate::records::RecordsWork;
 use crate::sparse::{DENSE_COLUMNS, SparseWork};
 use crate::work::Work;
 
@@ -97,12 +99,16 @@ const CASES: &[Case] = &[
         let b = whole_numbers(matrix.shape[0]);
         Work::Sparse(SparseWork::Cg { matrix, b })
     }),
+    case("nested/adl", |size| Work::Events(EventsWork::new(size.items(1_000_000)))),
     on_host("io/mtx_read", |size| {
         let entries = size.items(FILE_ENTRIES);
         let pattern = generate::scattered_matrix(generate::rows_of(entries, |row| 3 + row % 2));
         let entries = pattern.entries().zip(generate::doubles(entries));
         let entries = entries.map(|((row, column, _), value)| (row, column, value));
         Work::ReadMtx(MtxWork::new(pattern.shape, entries.collect()))
+    }),
+    on_host("io/tfrecord_read", |size| {
+        Work::ReadRecords(RecordsWork::new(100 * size.items(1_000_000)))
     }),
     case("latency/sum", |_| Work::Sum { x: whole_numbers(LATENCY) }),
     case("latency/sort", |_| Work::Sort { keys: keys(LATENCY) }),

@@ -9,6 +9,7 @@
 mod answer;
 mod cases;
 mod cg;
+mod events;
 mod generate;
 mod matrix;
 mod mtx;
@@ -17,6 +18,7 @@ mod ours;
 mod peers;
 mod race;
 mod ragged;
+mod records;
 mod report;
 mod sparse;
 mod trial;

@@ -5,8 +5,10 @@ use rayon::prelude::*;
 
 use crate::answer::Column::{self, Floats, Integers, Iterate};
 use crate::cg;
+use crate::events::EventsWork;
 use crate::mtx::MtxWork;
 use crate::ragged::RaggedWork;
+use crate::records::RecordsWork;
 use crate::sparse::SparseWork;
 
 /// An operation and its inputs. Every contender must leave the inputs as they are.
@@ -50,7 +52,9 @@ pub enum Work {
     },
     Ragged(RaggedWork),
     Sparse(SparseWork),
+    Events(EventsWork),
     ReadMtx(MtxWork),
+    ReadRecords(RecordsWork),
     /// [`STEPS`] dispatches that each make every item `3 x + 1`, wrapping. The first reads `x`, and
     /// the rest work in place.
     Steps {
@@ -87,14 +91,17 @@ impl Work {
             }
             Self::Ragged(work) => work.describe(),
             Self::Sparse(work) => work.describe(),
+            Self::Events(work) => work.describe(),
+            Self::ReadRecords(work) => ("read_records", vec![&work.file]),
             Self::ReadMtx(work) => ("read_mtx", vec![work.text.as_bytes()]),
         }
     }
 
-    /// The length of the main array, or the entries of a file.
+    /// The length of the main array, or the entries or records of a file.
     pub fn items(&self) -> usize {
         match self {
             Self::ReadMtx(work) => work.entries.len(),
+            Self::ReadRecords(work) => work.records,
             _ => self.describe().1[0].len() / size_of::<u32>(),
         }
     }
@@ -152,7 +159,9 @@ impl Work {
             }
             Self::Ragged(work) => work.expected(),
             Self::Sparse(work) => work.expected(),
+            Self::Events(work) => work.expected(),
             Self::ReadMtx(work) => work.expected(),
+            Self::ReadRecords(work) => work.expected(),
         }
     }
 }

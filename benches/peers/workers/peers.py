@@ -111,8 +111,67 @@ class Awkward(Peer):
         rows = self.rows(values, offsets)
         return lambda: self.ak.combinations(rows, 2)
 
+    def adl(self, met_pt, met_phi, *paths):
+        ak = self.ak
+
+        def objects(offsets, *columns, last):
+            names = ["pt", "eta", "phi", "mass", last]
+            return ak.zip({name: self.rows(column, offsets) for name, column in zip(names, columns)})
+
+        met = ak.zip({"pt": floats(met_pt), "phi": floats(met_phi)})
+        lasts = ["btag", "charge", "charge"]
+        lists = [objects(*paths[6 * k : 6 * k + 6], last=last) for k, last in enumerate(lasts)]
+        return lambda: adl(ak, met, *lists)
+
     def read(self, output):
+        if isinstance(output, list):
+            return [np.asarray(part, np.float32) for part in output]
         return [np.asarray(self.ak.ravel(part), np.float32) for part in self.ak.unzip(output)]
+
+
+def adl(ak, met, jets, muons, electrons):
+    """The histograms of the eight queries. Four-vectors are worked out before objects are combined."""
+
+    def vectors(own, **rest):
+        z = own.pt * np.sinh(own.eta)
+        energy = np.sqrt(own.pt**2 + z**2 + own.mass**2)
+        return ak.zip({"x": own.pt * np.cos(own.phi), "y": own.pt * np.sin(own.phi), "z": z, "e": energy, **rest})
+
+    def combined(*parts):
+        x, y, z, energy = (sum((part[axis] for part in parts[1:]), parts[0][axis]) for axis in "xyze")
+        return x, y, np.sqrt(np.maximum(energy**2 - x**2 - y**2 - z**2, 0))
+
+    a, b = ak.unzip(ak.combinations(vectors(muons, charge=muons.charge), 2))
+    mass = combined(a, b)[2]
+    q5 = met.pt[ak.any((a.charge != b.charge) & (mass > 60) & (mass < 120), axis=1)]
+
+    many = jets[ak.num(jets) >= 3]
+    a, b, c = ak.unzip(ak.combinations(vectors(many, btag=many.btag), 3))
+    x, y, mass = combined(a, b, c)
+    top = ak.argmin(abs(mass - 172.5), axis=1, keepdims=True)
+    q6_pt, q6_btag = np.hypot(x[top], y[top]), np.maximum(np.maximum(a.btag[top], b.btag[top]), c.btag[top])
+
+    leptons = ak.concatenate([ak.with_field(muons, 0, "flavour"), ak.with_field(electrons, 1, "flavour")], axis=1)
+    hard = jets[jets.pt > 30]
+    jet, lepton = ak.unzip(ak.cartesian([hard, leptons[leptons.pt > 10]], nested=True))
+    phi = (jet.phi - lepton.phi + np.pi) % (2 * np.pi) - np.pi
+    q7 = ak.sum(hard.pt[~ak.any((jet.eta - lepton.eta) ** 2 + phi**2 < 0.16, axis=2)], axis=1)
+
+    three = ak.num(leptons) >= 3
+    leptons, missing = leptons[three], met[three]
+    place = ak.local_index(leptons)
+    a, b = ak.unzip(ak.combinations(vectors(leptons, charge=leptons.charge, flavour=leptons.flavour, place=place), 2))
+    fits = (a.charge != b.charge) & (a.flavour == b.flavour)
+    has_z = ak.any(fits, axis=1)
+    a, b, leptons, place, missing = a[fits][has_z], b[fits][has_z], leptons[has_z], place[has_z], missing[has_z]
+    z = ak.argmin(abs(combined(a, b)[2] - 91.2), axis=1, keepdims=True)
+    others = leptons[(place != ak.ravel(a.place[z])) & (place != ak.ravel(b.place[z]))]
+    hardest = ak.firsts(others[ak.argmax(others.pt, axis=1, keepdims=True)])
+    q8 = np.sqrt(2 * hardest.pt * missing.pt * (1 - np.cos(hardest.phi - missing.phi)))
+
+    q3, q4 = jets.pt[abs(jets.eta) < 1], met.pt[ak.sum(jets.pt > 40, axis=1) >= 2]
+    queries = [met.pt, jets.pt, q3, q4, q5, q6_pt, q6_btag, q7, q8]
+    return [np.histogram(np.asarray(ak.ravel(own)), 100, (0, 1 if own is q6_btag else 200))[0] for own in queries]
 
 
 class Torch(Peer):

@@ -23,6 +23,18 @@ fn strings_agree_with_rust(device: &Device) -> Outcome {
     others.extend([long("a"), long("ab"), long("\0"), Some("éa".into()), Some("éabc".into())]);
     check(device, &own, &others, "")?;
 
+    // A few long ones among many short ones, with lengths that only the device knows too.
+    own.truncate(300);
+    own.extend((0..12).map(|len| Some("abcdefg".repeat(len / 2) + &"b".repeat(len % 2))));
+    let few = upload(device, &parse("?text"), &own)?;
+    own.sort();
+    for few in [few.slice(0..)?, few] {
+        assert_eq!(
+            read(&few.sort_by(&few)?)?,
+            own.iter().cloned().map(Datum::from).collect::<Vec<_>>()
+        );
+    }
+
     // Enums, inside lists, where one dictionary has a null and a repeat.
     let entries = HostBatch::from_rows(&parse("?text"), [Some("b"), None, Some("ab"), Some("b")])?;
     let coded = Schema::new(Kind::List(Schema::new(Kind::Enum(Dictionary::new(entries)))?))?;

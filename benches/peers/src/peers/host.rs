@@ -22,6 +22,7 @@ pub const ALL: &[(&str, HostPeer)] = &[
     ("voracious", voracious),
     ("sort_unstable", sort_unstable),
     ("faer", super::faer::enter),
+    ("prost", super::prost::enter),
     ("ragged-buffer", super::ragged_buffer::enter),
 ];
 

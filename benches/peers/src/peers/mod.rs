@@ -11,6 +11,7 @@ mod lampshade;
 #[cfg(feature = "massively")]
 mod massively;
 mod numr;
+mod prost;
 mod python;
 mod ragged_buffer;
 mod worker;
@@ -91,6 +92,7 @@ fn gpu_libraries(gpu: &Gpu) -> Vec<(&'static str, Library)> {
     ];
     // At full size, no library on wgpu multiplies two sparse matrices.
     libraries.extend(python("scipy", &["square"]));
+    libraries.extend(python("awkward", &["adl"]));
     if !gpu.is_hardware() {
         // Its subgroup kernels are made for cards, and do worse in software than its others.
         let portable = || Lampshade::open(wgpu::Features::empty());
@@ -112,6 +114,6 @@ fn cpu_libraries() -> Vec<(&'static str, Library)> {
     let scipy = &["assemble", "matvec", "spmm", "transpose", "add", "square", "cg", "read_mtx"];
     native
         .chain(python("scipy", scipy))
-        .chain(python("awkward", &["sum_rows", "softmax", "sort_rows", "pairs"]))
+        .chain(python("awkward", &["sum_rows", "softmax", "sort_rows", "pairs", "adl"]))
         .collect()
 }

@@ -1,4 +1,6 @@
-//! sprag, through its public API. No other file calls it.
+//! sprag, through its public API. No other module calls it.
+
+mod nested;
 
 use anyhow::Result;
 use sprag::io::matrix_market;
@@ -185,6 +187,8 @@ impl Contender for Ours {
             }
             Work::Ragged(work) => self.enter_ragged(work),
             Work::Sparse(work) => self.enter_sparse(work),
+            Work::Events(work) => self.enter_events(work),
+            Work::ReadRecords(work) => self.enter_records(work),
             Work::ReadMtx(work) => {
                 let file = NamedTempFile::new()?;
                 std::fs::write(&file, &work.text)?;
