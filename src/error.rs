@@ -4,7 +4,7 @@ use std::panic::Location;
 use std::path::PathBuf;
 
 use crate::io::Problem;
-use crate::ir::Type;
+use crate::ir::{Type, ValueType};
 
 /// A place in the user's source code.
 pub type SourceLine = &'static Location<'static>;
@@ -196,6 +196,68 @@ pub enum Error {
         /// The first that a kernel met.
         item: usize,
         /// The call that took the field.
+        at: SourceLine,
+    },
+
+    /// A [`Value`](crate::dynamic::Value), or an expression on one, is not of the type that it must be.
+    #[error("{at}: expected {expected}, found {found}")]
+    TypeMismatch {
+        /// What the operation needs.
+        expected: String,
+        /// What it was given.
+        found: String,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// No type holds the values of both operands.
+    #[error("{at}: no type holds both {left} and {right}; cast one of them")]
+    NoCommonType {
+        /// The type of one.
+        left: ValueType,
+        /// That of the other.
+        right: ValueType,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// A plain number is beyond the range of the type that it must take.
+    #[error("{at}: {number} does not fit in {ty}")]
+    NumberOutOfRange {
+        /// The number.
+        number: String,
+        /// The type.
+        ty: ValueType,
+        /// The operation.
+        at: SourceLine,
+    },
+
+    /// Text is not a [`Pattern`](crate::dynamic::Pattern).
+    #[error("invalid pattern: {problem}")]
+    InvalidPattern {
+        /// What was found and what was expected.
+        problem: String,
+    },
+
+    /// A [`Registry`](crate::dynamic::Registry) has no operation of this name.
+    #[error("{at}: there is no operation {name:?}")]
+    UnknownOperation {
+        /// The name.
+        name: String,
+        /// The call.
+        at: SourceLine,
+    },
+
+    /// None of an operation's patterns matches the arguments.
+    #[error("{at}: no pattern of {name:?} matches {arguments}; tried {}", .tried.join(", "))]
+    NoMatch {
+        /// The operation's name.
+        name: String,
+        /// The type of each argument.
+        arguments: String,
+        /// The patterns, in order.
+        tried: Vec<String>,
+        /// The call.
         at: SourceLine,
     },
 
@@ -449,6 +511,14 @@ impl Error {
             return Ok(());
         }
         Err(Self::FeatureMismatch { expected, found, at })
+    }
+
+    pub(crate) fn type_mismatch(
+        expected: impl ToString,
+        found: impl ToString,
+        at: SourceLine,
+    ) -> Self {
+        Self::TypeMismatch { expected: expected.to_string(), found: found.to_string(), at }
     }
 
     /// Fails with [`Error::InvalidArgument`].

@@ -9,10 +9,12 @@
 mod array;
 mod backend;
 mod device;
+pub mod dynamic;
 mod error;
 pub mod io;
 mod ir;
 pub mod nested;
+mod notation;
 mod ragged;
 mod solve;
 mod sparse;
@@ -27,7 +29,7 @@ pub use backend::gpu::{Shape, Tuning};
 pub use backend::{Counters, Kernel, KernelProfile, MemoryUse, Pending, Profile};
 pub use device::{Device, Plan, Profiler};
 pub use error::{Error, Result, SourceLine};
-pub use ir::Type;
+pub use ir::{Type, ValueType};
 pub use nested::{Batch, HostBatch, Schema};
 pub use ragged::{
     Chunks, HostRagged, ItemPosition, NestedVec, Packing, PerRow, Ragged, RowScanner, RowWindows,
@@ -64,6 +66,8 @@ pub mod manual {
     #[cfg(feature = "arrow")]
     #[doc = include_str!("../docs/arrow.md")]
     pub mod arrow {}
+    #[doc = include_str!("../docs/dynamic.md")]
+    pub mod dynamic {}
     #[doc = include_str!("../docs/elements.md")]
     pub mod elements {}
     #[doc = include_str!("../docs/embedding.md")]

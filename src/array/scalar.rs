@@ -11,12 +11,12 @@ use crate::{Element, IntoExpr, Pending, Result};
 /// One element on a device, such as a sum. Later kernels can use it without waiting for it.
 #[derive(Clone)]
 pub struct Scalar<T> {
-    pub(super) flat: Flat,
+    pub(crate) flat: Flat,
     element: PhantomData<T>,
 }
 
 impl<T: Element> Scalar<T> {
-    pub(super) fn new(flat: Flat) -> Self {
+    pub(crate) fn new(flat: Flat) -> Self {
         Self { flat, element: PhantomData }
     }
 

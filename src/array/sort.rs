@@ -37,7 +37,7 @@ impl Flat {
     }
 
     /// The items in the order of `key`, a function of an element that is [settled](is_settled).
-    fn sort_by(&self, key: &Closure, at: SourceLine) -> Result<Self> {
+    pub fn sort_by(&self, key: &Closure, at: SourceLine) -> Result<Self> {
         let bits = key.function.result_types().iter().map(|ty| ty.bits()).sum();
         let words = |b: &mut Builder, element: &[Value]| {
             let key = b.inline(key, Place::Here, element);

@@ -26,4 +26,6 @@ pub mod tfrecord;
 mod value;
 
 pub use problem::Problem;
-pub use value::{Value, ValueType};
+pub use value::Value;
+
+use crate::ValueType;

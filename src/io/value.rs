@@ -1,13 +1,11 @@
 //! The types that a file's values can have, and the one rule for converting between them.
 
-use std::fmt;
-
 use half::f16;
 use num_complex::Complex;
 
 use super::Problem;
 use super::part::Part;
-use crate::{Element, ScalarType, Type};
+use crate::{Element, ScalarType, Type, ValueType};
 
 /// A type that a file's values can be read as or written from: `bool`, an integer, a float,
 /// `Complex<f32>` or `Complex<f64>`. The trait is sealed.
@@ -25,26 +23,7 @@ pub trait Value: Element + Default + PartialEq + Parts {
     const VALUE_TYPE: ValueType;
 }
 
-/// A [`Value`] type that is known only at run time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ValueType {
-    /// `bool`, an integer or a float.
-    Scalar(Type),
-    /// A complex number with parts of `f32` or `f64`.
-    Complex(Type),
-}
-
 impl ValueType {
-    /// The type of the value, or of each of its parts.
-    pub const fn part(self) -> Type {
-        let (Self::Scalar(part) | Self::Complex(part)) = self;
-        part
-    }
-
-    pub(super) const fn is_complex(self) -> bool {
-        matches!(self, Self::Complex(_))
-    }
-
     /// Checks that a `T` can hold this kind of number.
     pub(super) fn check_reads_as<T: Value>(self) -> Result<(), Problem> {
         let target = T::VALUE_TYPE;
@@ -54,15 +33,6 @@ impl ValueType {
                 Err(Problem::RealAsInteger { target })
             }
             _ => Ok(()),
-        }
-    }
-}
-
-impl fmt::Display for ValueType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Scalar(part) => write!(f, "{part}"),
-            Self::Complex(part) => write!(f, "Complex<{part}>"),
         }
     }
 }

@@ -19,6 +19,7 @@ mod builder;
 mod builtin;
 mod call;
 mod print;
+mod promotion;
 mod prune;
 mod recognise;
 mod shorthand;
@@ -32,6 +33,7 @@ use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
+pub use self::promotion::ValueType;
 pub(crate) use builder::{Builder, Place};
 pub(crate) use builtin::{Accuracy, Builtin, Meaning, Signature};
 pub(crate) use call::{Callee, Foreign};

@@ -14,6 +14,7 @@ mod nest;
 mod node;
 mod notation;
 mod nulls;
+mod numbers;
 mod path;
 mod print;
 mod rearrange;
@@ -37,6 +38,7 @@ pub use host::HostBatch;
 #[cfg(any(feature = "arrow", feature = "tfrecord"))]
 pub(crate) use layout::Layout;
 pub use path::Path;
+pub(crate) use print::clip;
 pub use schema::{DateUnit, Field, Kind, Schema, TimeUnit};
 pub use signature::{Leaf, Role};
 pub use text::Comparand;
@@ -44,7 +46,7 @@ pub use wrap::ToBatch;
 
 use self::node::Node;
 use crate::error::SourceLine;
-use crate::{Error, Pending, Result};
+use crate::{Device, Error, Pending, Result};
 
 /// Rows of one [`Schema`] on a device: usually records, but a [field](Self::field) of a batch is a
 /// batch too. It is cheap to clone, and no operation changes it.
@@ -85,6 +87,11 @@ impl Batch {
         &self.node.schema
     }
 
+    /// The device that it is on.
+    pub fn device(&self) -> &Device {
+        &self.node.slots.device
+    }
+
     /// The number of rows. It is ready at once, unless it comes from a filter.
     #[track_caller]
     pub fn len(&self) -> Pending<usize> {
@@ -119,7 +126,7 @@ impl Error {
         found: impl fmt::Display,
         at: SourceLine,
     ) -> Self {
-        let (expected, found) = (print::clip(expected, 120), print::clip(found, 120));
+        let (expected, found) = (clip(expected, 120), clip(found, 120));
         Self::FieldMismatch { path: path.to_string(), expected, found, at }
     }
 }

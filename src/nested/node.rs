@@ -151,8 +151,7 @@ impl Node {
         Ok(match &self.required().layout {
             Layout::List(rows, _) => Some(rows.clone()),
             Layout::Array(len, item) => {
-                let ends = self.slots.generate_words(at, |slot| (slot + lit(1)) * *len)?;
-                Some(Rows::from_ends(&ends, item.slots.extent.clone(), *len, at)?)
+                Some(Rows::even(&self.slots, *len, &item.slots.extent, at)?)
             }
             _ => None,
         })

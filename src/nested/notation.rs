@@ -4,6 +4,7 @@ use std::fmt::{self, Debug, Display, Formatter};
 use std::str::FromStr;
 
 use super::{DateUnit, Datum, Dictionary, Field, Kind, Schema, TimeUnit};
+use crate::notation::{Name, Parser, enclose};
 use crate::{Error, Result, Type};
 
 const UNITS: [(&str, TimeUnit); 4] = [
@@ -12,35 +13,6 @@ const UNITS: [(&str, TimeUnit); 4] = [
     ("us", TimeUnit::Microsecond),
     ("ns", TimeUnit::Nanosecond),
 ];
-
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
-/// A name, in quotes unless it is one word.
-pub(super) struct Name<'a>(pub &'a str);
-
-impl Display for Name<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let is_word = !self.0.is_empty() && self.0.chars().all(is_in_word);
-        if is_word { f.write_str(self.0) } else { write!(f, "{:?}", self.0) }
-    }
-}
-
-/// Writes each of `items`, with commas between them, inside a pair of `brackets`.
-pub(super) fn enclose<T>(
-    f: &mut Formatter<'_>,
-    brackets: [&str; 2],
-    items: impl IntoIterator<Item = T>,
-    mut write: impl FnMut(&mut Formatter<'_>, T) -> fmt::Result,
-) -> fmt::Result {
-    f.write_str(brackets[0])?;
-    for (place, item) in items.into_iter().enumerate() {
-        f.write_str(if place > 0 { ", " } else { "" })?;
-        write(f, item)?;
-    }
-    f.write_str(brackets[1])
-}
 
 impl Display for TimeUnit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -94,80 +66,11 @@ impl FromStr for Schema {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut parser = Parser { text, rest: text.trim_start_matches('\u{feff}') };
-        let schema = parser.schema(0)?;
-        if parser.rest.trim().is_empty() { Ok(schema) } else { parser.expected("the end") }
+        Parser::whole(text, |problem| Error::InvalidSchema { problem }, |parser| parser.schema(0))
     }
 }
 
-struct Parser<'a> {
-    text: &'a str,
-    rest: &'a str,
-}
-
-impl<'a> Parser<'a> {
-    fn expected<T>(&self, what: &str) -> Result<T> {
-        let rest = self.rest.trim_start();
-        let place = self.text[..self.text.len() - rest.len()].chars().count() + 1;
-        let found = match rest.chars().take(16).collect::<String>() {
-            start if start.is_empty() => "the end".into(),
-            start => format!("{start:?}"),
-        };
-        let problem = format!("expected {what} at character {place}, found {found}");
-        Err(Error::InvalidSchema { problem })
-    }
-
-    /// Takes `symbol` if it comes next.
-    fn takes(&mut self, symbol: char) -> bool {
-        self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn symbol(&mut self, symbol: char) -> Result<()> {
-        if self.takes(symbol) { Ok(()) } else { self.expected(&format!("`{symbol}`")) }
-    }
-
-    /// Takes the next word, which must have a `meaning`.
-    fn word<T>(&mut self, what: &str, meaning: impl FnOnce(&'a str) -> Option<T>) -> Result<T> {
-        let text = self.rest.trim_start();
-        let rest = text.trim_start_matches(is_in_word);
-        let meaning = meaning(&text[..text.len() - rest.len()]);
-        meaning.inspect(|_| self.rest = rest).map_or_else(|| self.expected(what), Ok)
-    }
-
-    fn name(&mut self) -> Result<String> {
-        if !self.takes('"') {
-            return self.word("a name", |word| (!word.is_empty()).then(|| word.into()));
-        }
-        let mut name = String::new();
-        loop {
-            let Some(stop) = self.rest.find(['"', '\\']) else {
-                return self.expected("a name that ends in `\"`");
-            };
-            name += &self.rest[..stop];
-            self.rest = &self.rest[stop..];
-            if self.takes('"') {
-                return Ok(name);
-            }
-            let Some((character, rest)) = unescape(&self.rest[1..]) else {
-                return self.expected("one of Rust's escapes");
-            };
-            name.push(character);
-            self.rest = rest;
-        }
-    }
-
-    /// Items with commas between them, and perhaps after them, up to `close`.
-    fn until<T>(&mut self, close: char, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
-        while !self.takes(close) {
-            items.push(item(self)?);
-            if !self.takes(',') && !self.rest.trim_start().starts_with(close) {
-                return self.expected(&format!("`,` or `{close}`"));
-            }
-        }
-        Ok(items)
-    }
-
+impl Parser<'_> {
     fn fields(&mut self, depth: usize) -> Result<Vec<Field>> {
         self.until('}', |parser| {
             let name = parser.name()?;
@@ -201,7 +104,7 @@ impl<'a> Parser<'a> {
             };
             return self.symbol(']').map(|()| kind);
         }
-        let before = self.rest;
+        let before = *self;
         Ok(match &*self.word("a type", |word| Some(word.to_lowercase()))? {
             "unit" => Kind::Unit,
             "text" => Kind::Text,
@@ -233,22 +136,7 @@ impl<'a> Parser<'a> {
             word if let Some(ty) = Type::ALL.into_iter().find(|ty| ty.name() == word) => {
                 Kind::Scalar(ty)
             }
-            _ => return Self { rest: before, ..*self }.expected("a type"),
+            _ => return before.expected("a type"),
         })
     }
-
-    fn in_brackets<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.symbol('(')?;
-        let inside = inside(self)?;
-        self.symbol(')').map(|()| inside)
-    }
-}
-
-/// The character that follows a backslash at the start of `text`, and the rest.
-fn unescape(text: &str) -> Option<(char, &str)> {
-    if let Some((digits, rest)) = text.strip_prefix("u{").and_then(|text| text.split_once('}')) {
-        return Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, rest));
-    }
-    let escapes = [('n', '\n'), ('r', '\r'), ('t', '\t'), ('0', '\0'), ('\\', '\\'), ('"', '"')];
-    escapes.into_iter().find_map(|(letter, meant)| Some((meant, text.strip_prefix(letter)?)))
 }

@@ -6,9 +6,9 @@ use chrono::{DateTime, NaiveTime, Utc};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::layout::Layout;
-use super::notation::{Name, enclose};
 use super::{DateUnit, Datum, HostBatch, Kind, TimeUnit};
 use crate::Type;
+use crate::notation::{Name, enclose};
 
 /// The rows that a table shows at each end.
 const SHOWN_ROWS: usize = 10;

@@ -126,17 +126,18 @@ impl Node {
         self.in_form(&T::form(), path, at)
     }
 
-    fn in_form(&self, form: &Form, path: &Path, at: SourceLine) -> Result<Flat> {
+    pub fn in_form(&self, form: &Form, path: &Path, at: SourceLine) -> Result<Flat> {
         Flat::side_by_side(&Search { path, is_shown: None, at }.scalars(self, form)?, at)
     }
 
     /// Whether it is an array, and that is what `form` is.
     fn is_array_for(&self, form: &Form) -> bool {
-        let form = if let Form::Optional(inner) = form { inner } else { form };
-        match (self.schema.required().kind(), form) {
-            (Kind::Array(..), Form::Array(..)) => self.depth() == 0,
-            _ => false,
-        }
+        let is_array = matches!(self.schema.required().kind(), Kind::Array(..));
+        is_array && self.depth() == 0 && self.depth_of_arrays() <= form.depth_of_arrays()
+    }
+
+    fn depth_of_arrays(&self) -> usize {
+        self.item().map_or(0, |item| item.depth_of_arrays() + 1)
     }
 
     /// How many lists and arrays are around the values that have this `form`.
@@ -144,11 +145,15 @@ impl Node {
         self.item().filter(|_| !self.is_array_for(form)).map_or(0, |item| item.depth_of(form) + 1)
     }
 
-    fn lists(&self, form: &Form, path: &Path, at: SourceLine) -> Result<Lists> {
+    pub fn lists(&self, form: &Form, path: &Path, at: SourceLine) -> Result<Lists> {
         let (mut node, mut levels, mut features) = (self.clone(), Vec::<Rows>::new(), 1);
         while let Some(items) = node.items(at)?.filter(|_| !node.is_array_for(form)) {
             match node.required().layout {
-                Layout::Array(len, _) if !levels.is_empty() && items.items(at)?.is_none() => {
+                Layout::Array(len, _)
+                    if !levels.is_empty()
+                        && items.depth_of(form) == 0
+                        && !items.schema.required().is_string() =>
+                {
                     features = len
                 }
                 _ => levels.extend(node.rows(at)?),
@@ -162,9 +167,19 @@ impl Node {
     }
 }
 
+impl Form {
+    fn depth_of_arrays(&self) -> usize {
+        match self {
+            Self::Optional(inner) => inner.depth_of_arrays(),
+            Self::Array(item, _) => item.depth_of_arrays() + 1,
+            _ => 0,
+        }
+    }
+}
+
 impl fmt::Display for Form {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use super::notation::enclose;
+        use crate::notation::enclose;
         match self {
             Self::Scalar(ty) => write!(f, "{ty}"),
             Self::Optional(inner) => write!(f, "?{inner}"),

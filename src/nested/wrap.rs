@@ -6,6 +6,7 @@ use super::node::Node;
 use super::{Batch, Path};
 use crate::array::Flat;
 use crate::error::SourceLine;
+use crate::ragged::{Lists, Rows};
 use crate::trace::Form;
 use crate::{Array, Element, Ragged, Result, lit};
 
@@ -29,23 +30,14 @@ impl ToBatch for Batch {
 impl<T: Element> ToBatch for Array<T> {
     #[track_caller]
     fn to_batch(&self) -> Result<Batch> {
-        Node::of_array(self, Location::caller()).map(Batch::of)
+        Batch::of_elements(self.flat()?, &T::form(), Location::caller())
     }
 }
 
 impl<T: Element> ToBatch for Ragged<T> {
     #[track_caller]
     fn to_batch(&self) -> Result<Batch> {
-        let (lists, mut node) =
-            (self.lists()?, Node::of_array(&self.flatten(), Location::caller())?);
-        if lists.features != 1 {
-            node = node.grouped(lists.features, lists.rows.each_item())?;
-        }
-        let mut levels = lists.outer.into_iter().chain([lists.rows]).rev();
-        let listed = |item: Node, rows: crate::ragged::Rows| {
-            item.fitted(&rows.each_item(), Location::caller())?.listed(rows)
-        };
-        levels.try_fold(node, listed).map(Batch::of)
+        Batch::of_lists(self.lists()?, &T::form(), Location::caller())
     }
 }
 
@@ -61,7 +53,7 @@ impl Node {
         Self::of_elements(array.flat()?, &T::form(), at)
     }
 
-    fn of_elements(elements: &Flat, form: &Form, at: SourceLine) -> Result<Self> {
+    pub fn of_elements(elements: &Flat, form: &Form, at: SourceLine) -> Result<Self> {
         // Each scalar goes its own way from here, and must not repeat the work for all of them.
         let count = elements.types().len();
         let elements = if count > 1 { &elements.settled(at)? } else { elements };
@@ -105,6 +97,19 @@ impl Node {
 }
 
 impl Batch {
+    pub(crate) fn of_elements(elements: &Flat, form: &Form, at: SourceLine) -> Result<Self> {
+        Node::of_elements(elements, form, at).map(Self::of)
+    }
+
+    pub(crate) fn of_lists(lists: Lists, form: &Form, at: SourceLine) -> Result<Self> {
+        let mut node = Node::of_elements(&lists.flatten(at)?, form, at)?;
+        if lists.features != 1 {
+            node = node.grouped(lists.features, lists.rows.each_item())?;
+        }
+        let listed = |item: Node, rows: Rows| item.fitted(&rows.each_item(), at)?.listed(rows);
+        lists.outer.into_iter().chain([lists.rows]).rev().try_fold(node, listed).map(Self::of)
+    }
+
     /// The items of an [`Array`] as rows, or the rows of a [`Ragged`] array as lists.
     ///
     /// A struct keeps the names of its fields, and a tuple's are `0`, `1` and so on. Several features

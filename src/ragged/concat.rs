@@ -16,7 +16,7 @@ fn beside_all(parts: &[Lists], at: SourceLine) -> Result<Lists> {
     parts[1..].iter().try_fold(parts[0].clone(), |first, part| first.beside(part, at))
 }
 
-fn concat_rows(parts: &[Lists], at: SourceLine) -> Result<Lists> {
+pub(crate) fn concat_rows(parts: &[Lists], at: SourceLine) -> Result<Lists> {
     let mut joined = parts[0].clone();
     joined.clear()?;
     let len =
@@ -26,7 +26,7 @@ fn concat_rows(parts: &[Lists], at: SourceLine) -> Result<Lists> {
     Ok(joined)
 }
 
-fn concat_items(parts: &[Lists], at: SourceLine) -> Result<Lists> {
+pub(crate) fn concat_items(parts: &[Lists], at: SourceLine) -> Result<Lists> {
     let first = beside_all(parts, at)?;
     let (mut ends, mut items, mut longest) =
         (first.rows.ends(), first.rows.each_item(), first.rows.longest);

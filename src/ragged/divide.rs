@@ -103,6 +103,16 @@ impl Rows {
         Ok(Self::new(&ends.device, segments, longest))
     }
 
+    /// A row of `len` for each of `rows`, which makes as many as `items`.
+    pub fn even(rows: &Flat, len: u32, items: &Extent, at: SourceLine) -> Result<Self> {
+        Self::from_ends(
+            &rows.generate_words(at, |row| (row + lit(1)) * len)?,
+            items.clone(),
+            len,
+            at,
+        )
+    }
+
     /// The rows between `offsets`, which are checked against `items` and counted from the first.
     pub fn between(offsets: &Flat, items: &Extent, at: SourceLine) -> Result<Self> {
         if offsets.extent.capacity == 0 || offsets.extent.count.is_some() {

@@ -31,7 +31,7 @@ impl Lists {
         kept.generate(at, |p| own.get(p.row, items.word(p.item), p.feature).rest())
     }
 
-    fn filter_rows(&self, mask: &Flat, at: SourceLine) -> Result<Self> {
+    pub fn filter_rows(&self, mask: &Flat, at: SourceLine) -> Result<Self> {
         self.scalars.require_same_device(mask, at)?;
         let mask = mask.with_extent(&self.rows.rows, at)?.collect(at)?;
         let (indices, mut outer) = (mask.indices(at)?.filter(&mask, at)?, self.outer.clone());

@@ -134,6 +134,11 @@ impl Lists {
         }
     }
 
+    /// The same, stored if they would have to look up their rows.
+    pub fn flatten(&self, at: SourceLine) -> Result<Flat> {
+        Ok(if self.scalars.needs_rows() { self.collect(at)?.scalars } else { self.scalars.clone() })
+    }
+
     /// The kernel's own scalar.
     pub fn own(&self, position: ItemPosition) -> Handles {
         self.scalars.get(position.index)

@@ -48,6 +48,7 @@ pub use selection::Selection;
 pub use sizing::Unsized;
 pub use windows::RowWindows;
 
+pub(crate) use self::concat::{concat_items, concat_rows};
 use self::grow::Growing;
 pub(crate) use self::lists::Lists;
 pub(crate) use self::offsets::Offsets;
@@ -132,10 +133,7 @@ impl<T: Element> Ragged<T> {
     /// The scalars of all the rows as a flat array, item after item.
     #[track_caller]
     pub fn flatten(&self) -> Array<T> {
-        Array::new(self.with(|lists, at| match lists.scalars.needs_rows() {
-            true => Ok(lists.collect(at)?.scalars),
-            false => Ok(lists.scalars.clone()),
-        }))
+        Array::new(self.with(Lists::flatten))
     }
 }
 

@@ -49,10 +49,16 @@ impl<T: Element> RowScanner<T> {
 
     fn run(self, keep: fn(Scan, SourceLine) -> Result<Flat>, at: SourceLine) -> Result<Ragged<T>> {
         let (lists, monoid) = self.input?;
-        let series = lists.series(at)?;
-        let (items, heads) = (series.detached(at)?, Some(series.rows.heads(at)?));
-        let scanned = keep(Scan { items, monoid, heads, is_reverse: self.is_reverse }, at)?;
-        Ok(lists.with_series(scanned, at)?.typed())
+        let scan = Scan { is_reverse: self.is_reverse, ..lists.scan(monoid, at)? };
+        Ok(lists.with_series(keep(scan, at)?, at)?.typed())
+    }
+}
+
+impl Lists {
+    /// The scan of each row and feature, whose results are those of the [`series`](Self::series).
+    pub fn scan(&self, monoid: Monoid, at: SourceLine) -> Result<Scan> {
+        let series = self.series(at)?;
+        Ok(Scan { heads: Some(series.rows.heads(at)?), ..Scan::new(series.detached(at)?, monoid) })
     }
 }
 

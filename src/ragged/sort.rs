@@ -95,18 +95,23 @@ impl Lists {
     }
 
     /// Each row and feature in the order of the first `leading` components of its scalars.
-    fn sort_features(&self, leading: usize, is_descending: bool, at: SourceLine) -> Result<Self> {
+    pub fn sort_features(
+        &self,
+        leading: usize,
+        is_descending: bool,
+        at: SourceLine,
+    ) -> Result<Self> {
         self.with_series(self.series(at)?.sorted(leading, is_descending, at)?, at)
     }
 
     /// The scalars in order, each followed by the place in its row that it came from.
-    fn argsort(&self, is_descending: bool, at: SourceLine) -> Result<Self> {
+    pub fn argsort(&self, is_descending: bool, at: SourceLine) -> Result<Self> {
         let placed = self.generate(at, |p| [self.own(p).rest(), p.place.handles()].concat())?;
         placed.sort_features(self.scalars.types().len(), is_descending, at)
     }
 
     /// Whole items in the order of `keys`, which have one feature.
-    fn sort_by(&self, keys: &Self, at: SourceLine) -> Result<Self> {
+    pub fn sort_by(&self, keys: &Self, at: SourceLine) -> Result<Self> {
         keys.require_features(1, at)?;
         let (own, leading) = (self.aligned(keys, at)?, keys.scalars.types().len());
         let keys = own.reshaped(&own.rows, 1, at)?.with_scalars(keys.scalars.clone());

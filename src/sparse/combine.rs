@@ -25,13 +25,16 @@ impl Tensor {
     }
 
     /// `function` takes an option of each tensor's value.
-    fn union(
+    pub fn union(
         &self,
         other: &Self,
-        target: &Target,
+        format: Option<&Format>,
         function: &Closure,
         at: SourceLine,
     ) -> Result<Self> {
+        let target = &Target::or(format, || {
+            Format::of_union(&[&self.format, &other.format], Some(self.shape.len()))
+        });
         if self.is_aligned_with(other, target, at)? {
             let values = self.values.generate(at, |k| {
                 let [own, other] = [self, other].map(|tensor| tensor.values.get(k).rest());
@@ -45,13 +48,16 @@ impl Tensor {
     }
 
     /// `function` takes each tensor's value.
-    fn intersection(
+    pub fn intersection(
         &self,
         other: &Self,
-        target: &Target,
+        format: Option<&Format>,
         function: &Closure,
         at: SourceLine,
     ) -> Result<Self> {
+        let target = &Target::or(format, || {
+            Format::of_intersection(&[&self.format, &other.format], Some(self.shape.len()))
+        });
         if self.is_aligned_with(other, target, at)? {
             let both = self.values.zip(&other.values, at)?;
             let values = both.generate(at, |k| function.call_on(&[&both.get(k).rest()]))?;
@@ -110,11 +116,8 @@ impl<T: Element> Sparse<T> {
         combine: impl FnOnce(Maybe<T>, Maybe<B>) -> R,
     ) -> Result<Sparse<U>> {
         let at = Location::caller();
-        let target = Target::or(format.into(), || {
-            Format::of_union(&[self.format(), other.format()], Some(self.rank()))
-        });
         let combine = function::<(Option<T>, Option<B>), U, R>(at, |(a, b)| combine(a, b))?;
-        Ok(self.tensor.union(&other.tensor, &target, &combine, at)?.typed())
+        Ok(self.tensor.union(&other.tensor, format.into(), &combine, at)?.typed())
     }
 
     /// `function` of the two values at each place where both are stored. The format is
@@ -137,11 +140,8 @@ impl<T: Element> Sparse<T> {
         combine: impl FnOnce(T::Expr, B::Expr) -> R,
     ) -> Result<Sparse<U>> {
         let at = Location::caller();
-        let target = Target::or(format.into(), || {
-            Format::of_intersection(&[self.format(), other.format()], Some(self.rank()))
-        });
         let combine = function::<(T, B), U, R>(at, |(a, b)| combine(a, b))?;
-        Ok(self.tensor.intersection(&other.tensor, &target, &combine, at)?.typed())
+        Ok(self.tensor.intersection(&other.tensor, format.into(), &combine, at)?.typed())
     }
 }
 

@@ -131,17 +131,14 @@ impl<T: Element> Sparse<T> {
         dense: &Array<B>,
         function: impl FnOnce(T::Expr, B::Expr) -> R,
     ) -> Result<Sparse<U>> {
-        let (at, tensor) = (Location::caller(), &self.tensor);
-        let shape: Vec<usize> = dimensions.iter().map(|&k| tensor.shape[k]).collect();
-        let (dense, entries) =
-            (tensor.lazy_operand(dense.flat()?, &shape, at)?, tensor.entries(at)?);
-        let places = entries.places(dimensions, at)?.0.listed(at)?;
-        let values = places.generate(at, |entry| {
+        let (at, tensor) = (Location::caller(), self.tensor.canonical(Location::caller())?);
+        let items = tensor.at_entries(dimensions, dense.flat()?, at)?;
+        let values = items.generate(at, |entry| {
             let (own, item) =
-                (T::join(&mut entries.values.get(entry)), dense.get(places.word(entry)));
-            U::split(function(own, element::<B>(item.rest())).into_expr())
+                (T::join(&mut tensor.values.get(entry)), B::join(&mut items.get(entry)));
+            U::split(function(own, item).into_expr())
         })?;
-        Ok(tensor.canonical(at)?.with_values(&values, at)?.typed())
+        Ok(tensor.with_values(&values, at)?.typed())
     }
 }
 

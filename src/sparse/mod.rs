@@ -34,6 +34,7 @@ mod shrink;
 mod sort;
 mod sparse_products;
 mod tensor;
+mod untyped;
 mod validate;
 
 use std::fmt;
@@ -53,7 +54,9 @@ pub use semiring::{
 };
 
 use self::infer::Target;
+pub(crate) use self::semiring::Rule;
 use self::tensor::Tensor;
+pub(crate) use self::untyped::AnyTensor;
 use crate::error::SourceLine;
 use crate::{Array, Device, Element, Result};
 

@@ -38,14 +38,14 @@ pub struct Products<'a, T, S> {
     format: Option<Format>,
 }
 
-impl<T: Element> Sparse<T> {
+impl<T> Sparse<T> {
     /// Starts a product over `semiring`, which can be given a mask and a format.
     pub fn over<S>(&self, semiring: S) -> Products<'_, T, S> {
         Products { operand: self, semiring, mask: None, format: None }
     }
 }
 
-impl<T: Element, S> Products<'_, T, S> {
+impl<T, S> Products<'_, T, S> {
     /// Leaves out the places that `mask` lacks. A dense result has the addition's identity there.
     /// Their terms are still multiplied, but in a product of sparse operands they are not sorted or stored.
     pub fn masked(self, mask: impl Into<Mask>) -> Self {
@@ -104,6 +104,52 @@ impl<T: Element, S> Products<'_, T, S> {
         self.sparse_result(result.entries(at)?, result.format.clone(), at)
     }
 
+    fn multiplication(
+        &self,
+        rule: Result<Rule>,
+        other: &Tensor,
+        at: SourceLine,
+    ) -> Result<(Multiplication, Target)> {
+        let ([rows, _], [_, columns]) = (self.tensor().matrix_shape(at)?, other.matrix_shape(at)?);
+        let (rule, mask) = (rule?, self.test(&[rows, columns], at)?);
+        let format = Format::of_intersection(&[&self.tensor().format, &other.format], None);
+        Ok((Multiplication::new([self.tensor(), other], rule, mask, at)?, self.target(format)))
+    }
+
+    pub(super) fn matmul_by<U: Send + 'static>(
+        &self,
+        rule: Result<Rule>,
+        other: &Tensor,
+        at: SourceLine,
+    ) -> Pending<Sparse<U>> {
+        let started = self.multiplication(rule, other, at);
+        Pending::of_steps(async move {
+            let (multiplication, target) = started?;
+            Ok(multiplication.in_batches().await?.pack(&target, at)?.typed())
+        })
+    }
+
+    pub(super) fn matvec_sparse_by<U: Send + 'static>(
+        &self,
+        rule: Result<Rule>,
+        x: &Tensor,
+        at: SourceLine,
+    ) -> Pending<Sparse<U>> {
+        let started = rule.and_then(|rule| {
+            let mask = self.test(&self.tensor().matrix_shape(at)?[..1], at)?;
+            Multiplication::by_vector(self.tensor(), x, rule, mask, at)
+        });
+        let inferred = Format::of_intersection(&[&self.tensor().format, &x.format], Some(1));
+        let target = self.target(inferred.ending_sparse());
+        Pending::of_steps(async move {
+            let row = started?.in_batches().await?;
+            let column = Entries { order: vec![0], is_unique: true, ..row.with_dimensions(&[1]) };
+            Ok(column.pack(&target, at)?.typed())
+        })
+    }
+}
+
+impl<T: Element, S> Products<'_, T, S> {
     /// See [`Sparse::matvec`].
     #[track_caller]
     pub fn matvec<B: Element>(&self, x: &Array<B>) -> Result<Array<S::Output>>
@@ -190,35 +236,14 @@ impl<T: Element, S> Products<'_, T, S> {
         self.stored_result(self.tensor().times_matrix(dimension, x, &rule, at)?, at)
     }
 
-    fn multiplication<B: Element>(
-        &self,
-        other: &Sparse<B>,
-        at: SourceLine,
-    ) -> Result<(Multiplication, Target)>
-    where
-        S: Semiring<T, B>,
-    {
-        let ([rows, _], [_, columns]) =
-            (self.tensor().matrix_shape(at)?, other.tensor.matrix_shape(at)?);
-        let (rule, mask) = (Rule::of(&self.semiring, at)?, self.test(&[rows, columns], at)?);
-        let format = Format::of_intersection(&[self.operand.format(), other.format()], None);
-        Ok((
-            Multiplication::new([self.tensor(), &other.tensor], rule, mask, at)?,
-            self.target(format),
-        ))
-    }
-
     /// See [`Sparse::matmul`].
     #[track_caller]
     pub fn matmul<B: Element>(&self, other: &Sparse<B>) -> Pending<Sparse<S::Output>>
     where
         S: Semiring<T, B>,
     {
-        let (at, started) = (Location::caller(), self.multiplication(other, Location::caller()));
-        Pending::of_steps(async move {
-            let (multiplication, target) = started?;
-            Ok(multiplication.in_batches().await?.pack(&target, at)?.typed())
-        })
+        let at = Location::caller();
+        self.matmul_by(Rule::of(&self.semiring, at), &other.tensor, at)
     }
 
     /// See [`Sparse::matmul_with_capacity`].
@@ -232,7 +257,8 @@ impl<T: Element, S> Products<'_, T, S> {
         S: Semiring<T, B>,
     {
         let (at, capacity) = (Location::caller(), Extent::try_new(products as u64)?.capacity);
-        let (multiplication, target) = self.multiplication(other, at)?;
+        let (multiplication, target) =
+            self.multiplication(Rule::of(&self.semiring, at), &other.tensor, at)?;
         Ok(multiplication.at_once(capacity)?.pack(&target, at)?.typed())
     }
 
@@ -243,17 +269,7 @@ impl<T: Element, S> Products<'_, T, S> {
         S: Semiring<T, B>,
     {
         let at = Location::caller();
-        let started = Rule::of(&self.semiring, at).and_then(|rule| {
-            let mask = self.test(&self.tensor().matrix_shape(at)?[..1], at)?;
-            Multiplication::by_vector(self.tensor(), &x.tensor, rule, mask, at)
-        });
-        let inferred = Format::of_intersection(&[self.operand.format(), x.format()], Some(1));
-        let target = self.target(inferred.ending_sparse());
-        Pending::of_steps(async move {
-            let row = started?.in_batches().await?;
-            let column = Entries { order: vec![0], is_unique: true, ..row.with_dimensions(&[1]) };
-            Ok(column.pack(&target, at)?.typed())
-        })
+        self.matvec_sparse_by(Rule::of(&self.semiring, at), &x.tensor, at)
     }
 }
 

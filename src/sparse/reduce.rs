@@ -46,7 +46,12 @@ impl Tensor {
         entries.reduced(&format.order(), monoid, at)?.pack(&Target::inferred(format), at)
     }
 
-    fn reduce_as_dense(&self, along: &[usize], monoid: &Monoid, at: SourceLine) -> Result<Flat> {
+    pub fn reduce_as_dense(
+        &self,
+        along: &[usize],
+        monoid: &Monoid,
+        at: SourceLine,
+    ) -> Result<Flat> {
         let [kept, gone] = self.without(along, at)?;
         let entries = self.lined_up(&kept, &gone, monoid, at)?;
         let (groups, count) = entries.places(&kept, at)?;

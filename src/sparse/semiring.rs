@@ -152,7 +152,7 @@ impl<T: Element, O: Operator<T> + Copy, S: IntoExpr<T>, F: Fn(T::Expr, T::Expr) 
 
 /// A semiring in the IR.
 #[derive(Clone)]
-pub(super) struct Rule {
+pub(crate) struct Rule {
     pub multiply: Closure,
     pub add: Monoid,
 }

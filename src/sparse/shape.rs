@@ -54,7 +54,7 @@ impl Tensor {
         moved.pack(&Target::inferred(format.with_widths_of(&self.format)), at)
     }
 
-    fn concat(tensors: &[&Self], dimension: usize, at: SourceLine) -> Result<Self> {
+    pub fn concat(tensors: &[&Self], dimension: usize, at: SourceLine) -> Result<Self> {
         let Some(first) = tensors.first() else {
             return Error::invalid("expected at least one tensor to concatenate", at);
         };
@@ -101,7 +101,7 @@ impl<T: Element> Sparse<T> {
     /// The tensor with its dimensions reversed, at no cost: the transpose of CSR is CSC.
     #[must_use]
     pub fn transpose(&self) -> Self {
-        self.tensor.permuted(&(0..self.rank()).rev().collect::<Vec<_>>()).typed()
+        self.tensor.transposed().typed()
     }
 
     /// The tensor whose dimension `k` is this one's `dimensions[k]`, at no cost.

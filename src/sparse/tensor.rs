@@ -45,6 +45,17 @@ impl Tensor {
         Self { shape, format: self.format.clone().storing(&order), ..self.clone() }
     }
 
+    pub fn transposed(&self) -> Self {
+        self.permuted(&Vec::from_iter((0..self.shape.len()).rev()))
+    }
+
+    /// The items of a row-major array of these `dimensions` at each [entry](Self::entries), lazily.
+    pub fn at_entries(&self, dimensions: &[usize], dense: &Flat, at: SourceLine) -> Result<Flat> {
+        let shape: Vec<usize> = dimensions.iter().map(|&k| self.shape[k]).collect();
+        let dense = self.lazy_operand(dense, &shape, at)?;
+        dense.gather(&self.entries(at)?.places(dimensions, at)?.0.listed(at)?, at)
+    }
+
     /// The entries as they lie, with any duplicates.
     pub fn stored_entries(&self, at: SourceLine) -> Result<Entries> {
         let (order, is_unique) = (self.format.order(), self.pattern.is_canonical);

@@ -18,6 +18,7 @@ mod traced;
 mod tracer;
 
 pub use call::{WgslFunction, subroutine};
+pub(crate) use columns::Lanes;
 pub use control::{Otherwise, break_if, for_range, while_loop};
 pub use element::{Element, IntoExpr};
 pub use expr::{Expr, lit};

@@ -1,0 +1,179 @@
+//! The maths methods of an untyped expression.
+
+use std::panic::Location;
+
+use super::AnyExpr;
+use super::expr::{on_complex, same};
+use crate::array::zeros;
+use crate::ir::Builtin;
+use crate::trace::with;
+use crate::{Error, Traced, Type, ValueType};
+
+/// An integer or a `bool` is worked on as an `f32`.
+pub(super) fn floating(ty: ValueType) -> ValueType {
+    if ty.part().is_float() { ty } else { Type::F32.into() }
+}
+
+pub(super) type Unary = fn(AnyExpr) -> AnyExpr;
+
+/// Defines methods of one operand by their builtins, and a table of them by name.
+macro_rules! unary {
+    ($(#[$doc:meta])* $table:ident, |$own:ident, $builtin:ident| $body:expr; $($name:ident $which:ident),*) => {
+        $(#[$doc])*
+        impl AnyExpr {$(
+            #[doc = concat!("As [`Expr::", stringify!($name), "`](crate::Expr::", stringify!($name), ").")]
+            #[track_caller]
+            pub fn $name(self) -> Self {
+                let ($own, $builtin) = (self, Builtin::$which);
+                $body
+            }
+        )*}
+
+        pub(super) const $table: &[(&str, Unary)] = &[$((stringify!($name), AnyExpr::$name)),*];
+    };
+}
+
+unary! {
+    /// Functions of a float. An integer becomes an `f32`. `sqrt`, `exp` and `ln` also take a complex number.
+    OF_FLOATS, |own, builtin| Self::apply(builtin, [own], floating);
+    sqrt Sqrt, cbrt Cbrt, exp Exp, exp2 Exp2, exp_m1 ExpM1, ln Ln, ln_1p Ln1p, log2 Log2, log10 Log10,
+    sin Sin, cos Cos, tan Tan, asin Asin, acos Acos, atan Atan,
+    sinh Sinh, cosh Cosh, tanh Tanh, asinh Asinh, acosh Acosh, atanh Atanh,
+    is_nan IsNan, is_finite IsFinite
+}
+
+unary! {
+    /// Rounding, which leaves an integer as it is.
+    ROUNDINGS, |own, builtin| if own.value_type().part().is_float() { Self::apply(builtin, [own], same) } else { own };
+    floor Floor, ceil Ceil, trunc Trunc, round Round, round_ties_even RoundTiesEven
+}
+
+impl AnyExpr {
+    /// The absolute value, which is real.
+    #[track_caller]
+    pub fn abs(self) -> Self {
+        let part = self.value_type().part();
+        if part.is_float() || part.is_signed_integer() {
+            Self::apply(Builtin::Abs, [self], same)
+        } else {
+            self
+        }
+    }
+
+    /// The lesser. It is NaN if either is.
+    #[track_caller]
+    pub fn min(self, other: impl Into<Self>) -> Self {
+        self.extreme(other.into(), [Builtin::Min, Builtin::And])
+    }
+
+    /// The greater. It is NaN if either is.
+    #[track_caller]
+    pub fn max(self, other: impl Into<Self>) -> Self {
+        self.extreme(other.into(), [Builtin::Max, Builtin::Or])
+    }
+
+    #[track_caller]
+    fn extreme(self, other: Self, [of_numbers, of_flags]: [Builtin; 2]) -> Self {
+        let are_flags = [self, other].iter().all(|own| own.value_type() == Type::Bool.into());
+        Self::apply(if are_flags { of_flags } else { of_numbers }, [self, other], same)
+    }
+
+    /// `self.max(low).min(high)`.
+    #[track_caller]
+    pub fn clamp(self, low: impl Into<Self>, high: impl Into<Self>) -> Self {
+        self.max(low).min(high)
+    }
+
+    /// `sqrt(self² + other²)`, as a float.
+    #[track_caller]
+    pub fn hypot(self, other: impl Into<Self>) -> Self {
+        Self::apply(Builtin::Hypot, [self, other.into()], floating)
+    }
+
+    /// The angle of the point (`x`, `self`), as a float.
+    #[track_caller]
+    pub fn atan2(self, x: impl Into<Self>) -> Self {
+        Self::apply(Builtin::Atan2, [self, x.into()], floating)
+    }
+
+    /// This to a power. If both are integers it is one too, which wraps, and the exponent must be a
+    /// plain number that is not negative, or be unsigned and of at most 32 bits.
+    #[track_caller]
+    pub fn pow(self, exponent: impl Into<Self>) -> Self {
+        let (at, exponent) = (Location::caller(), exponent.into());
+        if [self, exponent].iter().any(|own| own.value_type().part().is_float()) {
+            return Self::apply(Builtin::Powf, [self, exponent], same);
+        }
+        Self::attempt(|| {
+            let unsigned = Type::U32.into();
+            if Self::common_type(&[exponent, Self::new(unsigned, zeros(&[Type::U32]))], at)
+                != Ok(unsigned)
+            {
+                return Err(Error::type_mismatch(
+                    "an exponent of u8, u16 or u32 for an integer",
+                    exponent.value_type(),
+                    at,
+                ));
+            }
+            let (ty, [base, _]) = Self::promoted([self, exponent], same, at)?;
+            let operands = [base.parts(), exponent.widened(unsigned, at)?.parts()].concat();
+            if !ty.part().is_integer() {
+                return Err(Error::type_mismatch("a number", ty, at));
+            }
+            Ok(Self::new(
+                ty,
+                with(&operands, |trace, own| {
+                    Ok(vec![trace.builder.compose(own, |own| own[0].pow(own[1]))])
+                }),
+            ))
+        })
+    }
+
+    /// The real part.
+    #[track_caller]
+    pub fn re(self) -> Self {
+        self.part(0)
+    }
+
+    /// The imaginary part, which for a real number is zero.
+    #[track_caller]
+    pub fn im(self) -> Self {
+        self.part(1)
+    }
+
+    #[track_caller]
+    fn part(self, which: usize) -> Self {
+        let (at, ty) = (Location::caller(), self.value_type());
+        Self::attempt(|| {
+            let parts = [self.widened(ty, at)?.parts(), zeros(&[ty.part()])].concat();
+            Ok(Self::new(ty.part(), parts.get(which..).unwrap_or_default().to_vec()))
+        })
+    }
+
+    /// The conjugate, which for a real number is itself.
+    #[track_caller]
+    pub fn conj(self) -> Self {
+        let (at, ty) = (Location::caller(), self.value_type());
+        if !ty.is_complex() {
+            return self;
+        }
+        Self::attempt(|| self.widened(ty, at).map(|z| Self::new(ty, on_complex!(ty, |z| z.conj()))))
+    }
+
+    /// The complex number with this real part, and `im` as its imaginary part.
+    #[track_caller]
+    pub fn with_im(self, im: impl Into<Self>) -> Self {
+        let at = Location::caller();
+        Self::attempt(|| {
+            let as_part = |ty: ValueType| {
+                ty.promote(Type::F32.into()).expect("a float promotes with anything")
+            };
+            match Self::promoted([self, im.into()], as_part, at)? {
+                (ValueType::Scalar(part), parts) => {
+                    Ok(Self::new(ValueType::Complex(part), parts.map(Self::parts).concat()))
+                }
+                (ty, _) => Err(Error::type_mismatch("a real number", ty, at)),
+            }
+        })
+    }
+}
