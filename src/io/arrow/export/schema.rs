@@ -11,11 +11,13 @@ use crate::Type;
 use crate::io::arrow::spelling::{Mark, Origin, has_validity, opaque_width, plain_type};
 use crate::nested::{Dictionary, Field, Kind, Schema, TimeUnit};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Place {
     /// In the record batch itself.
     Column,
     Nested,
+    /// In a dictionary, which keeps only the type and the marks.
+    Entries,
 }
 
 pub(super) fn fields(fields: &[Field], place: Place) -> Fields {
@@ -37,9 +39,11 @@ fn field(name: &str, schema: &Schema, place: Place) -> arrow::Field {
     let origin = node.origin::<Origin>();
     let old = origin.map(|origin| &*origin.field);
     // arrow-rs lets a column that is not nullable read as null, but not a field of a struct.
-    let stays_required = origin.is_some_and(|origin| {
-        !origin.field.is_nullable() && (place == Place::Column || !origin.is_column)
-    });
+    let stays_required = match place {
+        Place::Column => old.is_some_and(|old| !old.is_nullable()),
+        Place::Nested => origin.is_some_and(|own| !own.field.is_nullable() && !own.is_column),
+        Place::Entries => true,
+    };
     let is_nullable = is_optional || (can_read_as_null(node) && !stays_required);
     match node.kind() {
         Kind::Id => Mark::Id.add_to(&mut marks),
@@ -149,8 +153,8 @@ pub(super) fn most_entries(key: &DataType) -> u64 {
 
 fn entry_type(dictionary: &Dictionary, marks: &mut Metadata) -> DataType {
     let (entries, schema) = (dictionary.entries(), dictionary.entries().schema());
-    let mut entry = field("", schema, Place::Nested);
-    if matches!(schema.kind(), Kind::Optional(_)) {
+    let mut entry = field("", schema, Place::Entries);
+    if matches!(schema.kind(), Kind::Optional(_)) && has_validity(schema) {
         // A null among them says as much, and other programs' schemas must not gain a mark.
         let has_null = entries.layout.scalars().is_some_and(|mask| mask.contains(&0));
         let origin = schema.required().origin::<Origin>();

@@ -31,7 +31,7 @@ impl Copier<'_> {
     pub fn node(&mut self, host: &mut HostBatch, data: &ArrayData, runs: &Runs) -> Result<()> {
         let mut split = None;
         if let Some(nulls) = data.nulls() {
-            self.budget.spend(runs.slots(), 1)?;
+            self.budget.spend(runs.slots(), size_of::<Run>())?;
             split = Some(runs.without(nulls));
         }
         let (valid, has_null) = split.as_ref().map_or((runs, false), |(runs, any)| (runs, *any));
@@ -64,6 +64,9 @@ impl Copier<'_> {
     fn required(&mut self, host: &mut HostBatch, data: &ArrayData, runs: &Runs) -> Result<()> {
         use DataType::*;
         host.grow(runs.slots())?;
+        if matches!(host.layout, Layout::List(..) | Layout::Array(..)) {
+            self.budget.spend(runs.iter().len(), size_of::<Run>())?;
+        }
         let child = data.child_data().first();
         match (&mut host.layout, data.data_type()) {
             (Layout::Values(flags), Boolean) => {
@@ -201,7 +204,7 @@ impl Copier<'_> {
         data: &ArrayData,
         runs: &Runs,
     ) -> Result<()> {
-        self.budget.spend(runs.slots(), 1 + variants.len())?;
+        self.budget.spend(runs.slots(), size_of::<Run>() + variants.len())?;
         let mut tag_of = [0; 128];
         fields.iter().zip(0..).for_each(|((code, _), tag)| tag_of[code as usize] = tag);
         let codes = data.buffer::<i8>(0);

@@ -27,7 +27,7 @@ impl Runs {
         runs
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Run> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Run> {
         self.runs.iter().cloned()
     }
 

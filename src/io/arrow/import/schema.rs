@@ -107,8 +107,7 @@ impl Translator<'_> {
                 let mut copier = Copier { codes: [].iter(), budget };
                 copier.node(&mut entries, data, &Runs::all(data.len()))?;
             }
-            // Looking an entry up makes a datum of each, even of those that take no memory here.
-            budget.spend(datums(&entries), size_of::<Datum>())?;
+            spend_on_datums(&entries, budget)?;
             Ok(Dictionary::new(entries))
         };
         match data {
@@ -126,10 +125,12 @@ fn wrapped(field: &arrow::Field) -> Option<&FieldRef> {
     (needs_one && Mark::Wrapper.is_in(field.metadata())).then_some(inner)
 }
 
-/// At most how many datums make up the rows.
-fn datums(host: &HostBatch) -> usize {
+/// Looking an entry up makes a datum of each, even of those that take no memory in a batch.
+fn spend_on_datums(host: &HostBatch, budget: &mut Budget) -> Result<()> {
+    let names: usize = host.schema.fields().iter().map(|field| field.name.len()).sum();
+    budget.spend(host.len, size_of::<Datum>() + names)?;
     let parts = if host.schema.is_string() { &[] } else { host.layout.children() };
-    parts.iter().map(datums).fold(host.len, usize::saturating_add)
+    parts.iter().try_for_each(|part| spend_on_datums(part, budget))
 }
 
 fn time_unit(unit: arrow::TimeUnit) -> TimeUnit {
