@@ -6,6 +6,7 @@
 
 mod body;
 mod cursor;
+pub(super) mod gzip;
 mod lines;
 mod number;
 mod print;

@@ -1,16 +1,12 @@
 //! Writing lines of numbers. Runs of lines are spelt out, and compressed, in parallel.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use rayon::prelude::*;
-
+use super::gzip;
 use crate::Result;
 use crate::io::part::Part;
 use crate::io::value::stored_parts;
-use crate::io::{Value, file};
+use crate::io::{Value, file, tasks};
 
 /// The lines of one task: enough that compressing them on their own costs almost nothing.
 const RUN: usize = 1 << 14;
@@ -48,32 +44,15 @@ pub fn write(
     count: usize,
     print: &(dyn Fn(usize, &mut Line) + Sync),
 ) -> Result<()> {
-    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let is_gzip = gzip::is_asked_for(path);
     let encode = |run: usize| {
         let mut line = Line(if run == 0 { header.into() } else { Vec::new() });
         for index in (run * RUN..count).take(RUN) {
             print(index, &mut line);
             line.end();
         }
-        if is_gzip { gzip(&line.0) } else { Ok(line.0) }
+        if is_gzip { gzip::member(&line.0) } else { Ok(line.0) }
     };
-    file::write(path, &mut |file| {
-        let (runs, batch) = (count.div_ceil(RUN).max(1), 4 * rayon::current_num_threads());
-        let mut ready: Vec<Vec<u8>> = Vec::new();
-        // Each round writes one batch while it encodes the next, and the last has none to encode.
-        for start in (0..runs + batch).step_by(batch) {
-            let (written, next) = rayon::join(
-                || ready.iter().try_for_each(|bytes| file.write_all(bytes)),
-                || (start..runs).into_par_iter().take(batch).map(encode).collect::<io::Result<_>>(),
-            );
-            ready = written.and(next)?;
-        }
-        Ok(())
-    })
-}
-
-fn gzip(text: &[u8]) -> io::Result<Vec<u8>> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(text)?;
-    encoder.finish()
+    let runs = count.div_ceil(RUN).max(1);
+    file::write(path, &mut |file| tasks::write_in_order(file, runs, &encode))
 }

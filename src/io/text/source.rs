@@ -5,10 +5,10 @@
 
 use std::io::{self, Read};
 
-use flate2::read::MultiGzDecoder;
 use memchr::{memchr2, memrchr2};
 
 use super::cursor::Cursor;
+use super::gzip;
 use crate::io::Problem;
 use crate::io::file::Flaw;
 
@@ -20,8 +20,6 @@ const BLOCK: usize = MAX_LINE + 2;
 
 /// Small enough to share a block among many cores, large enough to outweigh scheduling.
 const PIECE: usize = 64 << 10;
-
-const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 /// Hands out a file's text one block at a time.
 pub(super) struct Source<'a> {
@@ -46,11 +44,11 @@ impl<'a> Source<'a> {
     /// Wraps `reader`, in a decoder if it starts as gzip does.
     pub(super) fn new(mut reader: impl Read + 'a) -> Result<Self, Flaw> {
         let mut magic = Vec::new();
-        fill(&mut reader, &mut magic, GZIP_MAGIC.len()).map_err(|e| Problem::from(e).at(1))?;
-        let is_gzip = magic == GZIP_MAGIC;
+        fill(&mut reader, &mut magic, gzip::MAGIC.len()).map_err(|e| Problem::from(e).at(1))?;
+        let is_gzip = magic == gzip::MAGIC;
         let reader = io::Cursor::new(magic).chain(reader);
         Ok(Self {
-            reader: if is_gzip { Box::new(MultiGzDecoder::new(reader)) } else { Box::new(reader) },
+            reader: if is_gzip { Box::new(gzip::decoder(reader)) } else { Box::new(reader) },
             carried: Vec::new(),
         })
     }
