@@ -209,6 +209,64 @@ pub enum Problem {
         /// What is wrong with it.
         problem: Box<Problem>,
     },
+    /// One of the records in a TFRecord file is at fault.
+    #[error("record {record}, at byte {offset}: {problem}")]
+    InRecord {
+        /// Its number, counted from 0.
+        record: u64,
+        /// Where it starts, after decompression.
+        offset: u64,
+        /// What is wrong with it.
+        problem: Box<Problem>,
+    },
+    /// One of the features of a record is at fault.
+    #[error("feature `{key}`: {problem}")]
+    InFeature {
+        /// Its key, shortened and escaped.
+        key: String,
+        /// What is wrong with it.
+        problem: Box<Problem>,
+    },
+    /// The file ends inside a record.
+    #[error("the file ends inside it")]
+    TruncatedRecord,
+    /// A part of a record does not have the checksum that follows it.
+    #[error("its {part} has the wrong checksum, so the file is damaged or is not a TFRecord file")]
+    WrongChecksum {
+        /// `length` or `data`.
+        part: &'static str,
+    },
+    /// A record's data breaks the rules of protobuf.
+    #[error("it is not a well-formed Example or SequenceExample")]
+    MalformedExample,
+    /// A record has no values for a feature that the schema needs.
+    #[error("the schema needs it, but it is absent or has no kind")]
+    MissingFeature,
+    /// A feature does not keep to one kind of list.
+    #[error("its kind is {found}, but was {earlier} before")]
+    KindChanged {
+        /// The kind that it first had.
+        earlier: &'static str,
+        /// The kind that it has here.
+        found: &'static str,
+    },
+    /// Records share so few keys that their columns would be nearly all nulls.
+    #[error("{rows} rows of {columns} columns would be nearly all null; name some in a schema")]
+    TooSparse {
+        /// The number of records so far.
+        rows: u64,
+        /// The number of keys in them.
+        columns: usize,
+    },
+    /// A column was to be written as a feature, and no feature can hold it.
+    #[error(
+        "a plain feature cannot hold {found}; use a schema, with `Encoding::paths` or \
+         `Encoding::positions`"
+    )]
+    NotAFeature {
+        /// Its type, or what it has in it.
+        found: String,
+    },
     /// The entries do not fit in memory.
     #[error("there is not enough memory for {entries} entries")]
     OutOfMemory {

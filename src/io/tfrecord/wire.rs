@@ -1,0 +1,292 @@
+//! TensorFlow's messages as protobuf's bytes, read in place and written in one pass.
+//!
+//! ```text
+//! Example         { 1: Features }
+//! SequenceExample { 1: Features, 2: FeatureLists }
+//! Features        { 1: repeated { 1: key, 2: Feature } }
+//! FeatureLists    { 1: repeated { 1: key, 2: FeatureList } }
+//! FeatureList     { 1: repeated Feature }
+//! Feature         { one of 1: BytesList, 2: FloatList, 3: Int64List }
+//! each list       { 1: repeated value }
+//! ```
+//!
+//! Unknown fields are skipped. A message that comes twice is merged with itself, which protobuf
+//! defines as joining its bytes.
+
+use std::borrow::Cow;
+
+use prost::DecodeError;
+use prost::encoding::{
+    DecodeContext, WireType, decode_key, decode_varint, encode_key, encode_varint,
+    encoded_len_varint, skip_field,
+};
+
+use super::Outcome;
+use crate::io::Problem;
+
+/// The field that holds whatever a message repeats.
+const ITEM: u32 = 1;
+const KEY: u32 = 1;
+const VALUE: u32 = 2;
+
+/// The two maps of a record, by their fields' numbers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Map {
+    Features = 1,
+    FeatureLists = 2,
+}
+
+/// The three lists that a feature can be, by their fields' numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ListKind {
+    Bytes = 1,
+    Float = 2,
+    Int64 = 3,
+}
+
+impl ListKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bytes => "bytes_list",
+            Self::Float => "float_list",
+            Self::Int64 => "int64_list",
+        }
+    }
+}
+
+#[cold]
+fn malformed(_: DecodeError) -> Problem {
+    Problem::MalformedExample
+}
+
+/// Takes a field from the start of `rest`: its number, its type, and the bytes of its value.
+#[inline(always)]
+fn take_field<'a>(rest: &mut &'a [u8]) -> Result<(u32, WireType, &'a [u8]), DecodeError> {
+    let (number, wire_type) = decode_key(rest)?;
+    let start = *rest;
+    if wire_type == WireType::LengthDelimited
+        && let Ok(length) = usize::try_from(decode_varint(rest)?)
+        && let Some(value) = rest.split_off(..length)
+    {
+        return Ok((number, wire_type, value));
+    }
+    // This also reports a length that runs past the end.
+    let mut after = start;
+    skip_field(wire_type, number, &mut after, DecodeContext::default())?;
+    *rest = after;
+    Ok((number, wire_type, &start[..start.len() - after.len()]))
+}
+
+/// Visits the number and the bytes of each field that could be a message or a string.
+#[inline(always)]
+fn each_part<'a>(
+    mut message: &'a [u8],
+    mut visit: impl FnMut(u32, &'a [u8]) -> Outcome,
+) -> Outcome {
+    while !message.is_empty() {
+        let (number, wire_type, value) = take_field(&mut message).map_err(malformed)?;
+        if wire_type == WireType::LengthDelimited {
+            visit(number, value)?;
+        }
+    }
+    Ok(())
+}
+
+/// Visits each entry of a map, or each step of a feature list.
+#[inline(always)]
+pub fn each_item<'a>(message: &'a [u8], mut visit: impl FnMut(&'a [u8]) -> Outcome) -> Outcome {
+    each_part(message, |number, item| if number == ITEM { visit(item) } else { Ok(()) })
+}
+
+#[inline(always)]
+fn merge<'a>(message: &mut Cow<'a, [u8]>, more: &'a [u8]) {
+    match message {
+        Cow::Borrowed([]) => *message = more.into(),
+        _ => message.to_mut().extend_from_slice(more),
+    }
+}
+
+/// Visits the map, key and value of each entry of a record.
+#[inline]
+pub fn each_entry<'a>(
+    record: &'a [u8],
+    mut visit: impl FnMut(Map, &'a [u8], Cow<'a, [u8]>),
+) -> Outcome {
+    each_part(record, |number, entries| {
+        let maps = [Map::Features, Map::FeatureLists];
+        let Some(&map) = maps.get(number as usize - 1) else { return Ok(()) };
+        each_item(entries, |entry| {
+            let (mut key, mut value) = (&[][..], Cow::Borrowed(&[][..]));
+            each_part(entry, |number, part| {
+                match number {
+                    KEY => key = part,
+                    VALUE => merge(&mut value, part),
+                    _ => {}
+                }
+                Ok(())
+            })?;
+            visit(map, key, value);
+            Ok(())
+        })
+    })
+}
+
+/// A feature that has a kind.
+pub struct Feature<'a> {
+    pub kind: ListKind,
+    list: Cow<'a, [u8]>,
+}
+
+impl<'a> Feature<'a> {
+    /// The feature in `message`, unless it has no kind.
+    #[inline(always)]
+    pub fn parse(message: &'a [u8]) -> Outcome<Option<Self>> {
+        let mut feature = None::<Self>;
+        each_part(message, |number, list| {
+            let kinds = [ListKind::Bytes, ListKind::Float, ListKind::Int64];
+            match (kinds.get(number as usize - 1), &mut feature) {
+                (Some(&kind), Some(own)) if own.kind == kind => merge(&mut own.list, list),
+                (Some(&kind), _) => feature = Some(Self { kind, list: list.into() }),
+                (None, _) => {}
+            }
+            Ok(())
+        })?;
+        Ok(feature)
+    }
+
+    /// Visits each string, or each run of numbers. One that is not packed is a run of its own.
+    #[inline(always)]
+    pub fn each_run(&self, mut visit: impl FnMut(&[u8]) -> Outcome) -> Outcome {
+        let mut rest = &self.list[..];
+        while !rest.is_empty() {
+            let (number, wire_type, run) = take_field(&mut rest).map_err(malformed)?;
+            let is_whole = match (self.kind, wire_type) {
+                _ if number != ITEM => continue,
+                (ListKind::Float, WireType::LengthDelimited) => run.len() % 4 == 0,
+                (_, WireType::LengthDelimited)
+                | (ListKind::Float, WireType::ThirtyTwoBit)
+                | (ListKind::Int64, WireType::Varint) => true,
+                _ => false,
+            };
+            if !is_whole {
+                return Err(Problem::MalformedExample);
+            }
+            visit(run)?;
+        }
+        Ok(())
+    }
+
+    /// The number of values.
+    pub fn count(&self) -> Outcome<usize> {
+        let mut count = 0;
+        self.each_run(|run| {
+            count += match self.kind {
+                ListKind::Bytes => 1,
+                ListKind::Float => run.len() / 4,
+                ListKind::Int64 => run.iter().filter(|&&byte| byte < 0x80).count(),
+            };
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
+    /// Visits each value of an `int64_list`.
+    #[inline(always)]
+    pub fn each_integer(&self, mut visit: impl FnMut(i64) -> Outcome) -> Outcome {
+        self.each_run(|mut run| {
+            while !run.is_empty() {
+                visit(decode_varint(&mut run).map_err(malformed)? as i64)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Visits each value of a `float_list`.
+    pub fn each_float(&self, mut visit: impl FnMut(f32) -> Outcome) -> Outcome {
+        self.each_run(|run| {
+            run.as_chunks().0.iter().try_for_each(|&bytes| visit(f32::from_le_bytes(bytes)))
+        })
+    }
+
+    /// Adds the values of a `float_list` as native bytes.
+    #[inline]
+    pub fn copy_floats(&self, out: &mut Vec<u8>) -> Outcome {
+        self.each_run(|run| {
+            let start = out.len();
+            out.extend_from_slice(run);
+            if cfg!(target_endian = "big") {
+                out[start..].chunks_exact_mut(4).for_each(<[u8]>::reverse);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Adds a field whose bytes are what `fill` adds.
+#[inline]
+fn put_part<T>(out: &mut Vec<u8>, number: u32, fill: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+    encode_key(number, WireType::LengthDelimited, out);
+    // Most lengths take one byte. Moving the others' parts costs less than measuring every part.
+    out.push(0);
+    let start = out.len();
+    let filled = fill(out);
+    let (end, length) = (out.len(), (out.len() - start) as u64);
+    let more = encoded_len_varint(length) - 1;
+    if more > 0 {
+        out.resize(end + more, 0);
+        out.copy_within(start..end, start + more);
+    }
+    encode_varint(length, &mut &mut out[start - 1..]);
+    filled
+}
+
+pub fn put_map(out: &mut Vec<u8>, map: Map, fill: impl FnOnce(&mut Vec<u8>) -> Outcome) -> Outcome {
+    put_part(out, map as u32, fill)
+}
+
+/// Adds an entry to a map, or a step to a feature list.
+pub fn put_item(out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>) -> Outcome) -> Outcome {
+    put_part(out, ITEM, fill)
+}
+
+/// Adds an entry whose value is what `fill` adds, and names it in any problem.
+pub fn put_entry(
+    out: &mut Vec<u8>,
+    key: &str,
+    fill: impl FnOnce(&mut Vec<u8>) -> Outcome,
+) -> Outcome {
+    put_item(out, |out| {
+        put_part(out, KEY, |out| out.extend_from_slice(key.as_bytes()));
+        put_part(out, VALUE, fill).map_err(|problem| problem.in_feature(key))
+    })
+}
+
+fn put_packed<T>(
+    out: &mut Vec<u8>,
+    kind: ListKind,
+    values: impl ExactSizeIterator<Item = T>,
+    put: impl Fn(T, &mut Vec<u8>),
+) {
+    put_part(out, kind as u32, |out| {
+        if values.len() > 0 {
+            put_part(out, ITEM, |out| values.for_each(|value| put(value, out)));
+        }
+    });
+}
+
+/// Makes the feature that is being written an `int64_list`.
+pub fn put_integers(out: &mut Vec<u8>, values: impl ExactSizeIterator<Item = i64>) {
+    put_packed(out, ListKind::Int64, values, |value, out| encode_varint(value as u64, out));
+}
+
+/// Makes it a `float_list`.
+pub fn put_floats(out: &mut Vec<u8>, values: impl ExactSizeIterator<Item = f32>) {
+    put_packed(out, ListKind::Float, values, |value, out| out.extend(value.to_le_bytes()));
+}
+
+/// Makes it a `bytes_list`.
+pub fn put_strings<'a>(out: &mut Vec<u8>, values: impl Iterator<Item = &'a [u8]>) {
+    put_part(out, ListKind::Bytes as u32, |out| {
+        values.for_each(|value| put_part(out, ITEM, |out| out.extend_from_slice(value)));
+    });
+}
