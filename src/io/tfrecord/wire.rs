@@ -59,9 +59,35 @@ fn malformed(_: DecodeError) -> Problem {
     Problem::MalformedExample
 }
 
-/// Takes a field from the start of `rest`: its number, its type, and the bytes of its value.
+/// Takes a varint. Most are short, and prost's decoder is too large to be inlined.
 #[inline(always)]
-fn take_field<'a>(rest: &mut &'a [u8]) -> Result<(u32, WireType, &'a [u8]), DecodeError> {
+fn take_varint(rest: &mut &[u8]) -> Result<u64, DecodeError> {
+    let (value, size) = match **rest {
+        [low @ ..0x80, ..] => (u64::from(low), 1),
+        [low, high @ ..0x80, ..] => (u64::from(low & 0x7f) | u64::from(high) << 7, 2),
+        _ => return decode_varint(rest),
+    };
+    *rest = &rest[size..];
+    Ok(value)
+}
+
+/// A field's number, its type, and the bytes of its value.
+type Field<'a> = (u32, WireType, &'a [u8]);
+
+/// Takes a field from the start of `rest`.
+#[inline(always)]
+fn take_field<'a>(rest: &mut &'a [u8]) -> Result<Field<'a>, DecodeError> {
+    // Nearly every field is a short one with a length, and has the number 1, 2 or 3.
+    if let [key @ (0x0a | 0x12 | 0x1a), length @ ..0x80, ref tail @ ..] = **rest
+        && let Some((value, after)) = tail.split_at_checked(length.into())
+    {
+        *rest = after;
+        return Ok(((key >> 3).into(), WireType::LengthDelimited, value));
+    }
+    take_any_field(rest)
+}
+
+fn take_any_field<'a>(rest: &mut &'a [u8]) -> Result<Field<'a>, DecodeError> {
     let (number, wire_type) = decode_key(rest)?;
     let start = *rest;
     if wire_type == WireType::LengthDelimited
@@ -177,6 +203,7 @@ impl<'a> Feature<'a> {
     }
 
     /// The number of values.
+    #[inline]
     pub fn count(&self) -> Outcome<usize> {
         let mut count = 0;
         self.each_run(|run| {
@@ -195,7 +222,7 @@ impl<'a> Feature<'a> {
     pub fn each_integer(&self, mut visit: impl FnMut(i64) -> Outcome) -> Outcome {
         self.each_run(|mut run| {
             while !run.is_empty() {
-                visit(decode_varint(&mut run).map_err(malformed)? as i64)?;
+                visit(take_varint(&mut run).map_err(malformed)? as i64)?;
             }
             Ok(())
         })

@@ -20,9 +20,7 @@ impl Decoder for Arc<Signature> {
     type Rows = HostBatch;
 
     fn empty(&self) -> HostBatch {
-        let mut batch = HostBatch::empty(&self.schema);
-        columns::add_masks(&mut batch);
-        batch
+        self.empty.clone()
     }
 
     fn decode<'a>(
@@ -36,7 +34,13 @@ impl Decoder for Arc<Signature> {
             let Record { place, data } = record?;
             let pushed = entries.load(data).and_then(|()| {
                 let (features, feature_lists) = entries.values.split_at(self.keys.len());
-                let row = Row { keys: &self.keys, features, feature_lists };
+                let message =
+                    |&position: &usize| Some((position, features.get(position)?.as_deref()?));
+                let row = Row::new(
+                    &self.keys,
+                    entries.present.iter().filter_map(message),
+                    feature_lists,
+                )?;
                 row.fill(&self.root, &mut batch, Share::Whole, &Shown::All)
             });
             pushed.map_err(|problem| problem.in_record(place))?;
@@ -76,54 +80,41 @@ impl Row<'_> {
         column.len = end? as usize;
         let slots = start..column.len;
         match (&node.shape, &mut column.layout) {
-            (Shape::Values(codec), _) => self.read(node, self.feature(node)?, count, |feature| {
-                codec.read(feature, column, slots, shown)
-            }),
+            (Shape::Values(codec), _) => {
+                self.read(node, count, |feature| codec.read(feature, column, slots, shown))
+            }
             (Shape::Optional(inner), Layout::Nullable(Some(mask), child)) => {
-                match self.feature(node)? {
-                    None if self.has_value(inner)? => {
-                        mask.extend(slots.map(|slot| u8::from(shown.has(slot))));
-                    }
-                    None => {
-                        mask.resize(slots.end, 0);
-                        return child.push_blanks(count).map_err(Problem::past_limit);
-                    }
-                    flags => self.read_integers(node, flags, slots, 1, |slot, flag| {
+                if self.has_feature(node) {
+                    self.read_integers(node, slots, 1, |slot, flag| {
                         mask.push(u8::from(flag == 1 && shown.has(slot)));
                         Ok(())
-                    })?,
+                    })?;
+                } else if self.has_value(inner) {
+                    mask.extend(slots.map(|slot| u8::from(shown.has(slot))));
+                } else {
+                    mask.resize(slots.end, 0);
+                    return child.push_blanks(count).map_err(Problem::past_limit);
                 }
                 self.fill(inner, child, share, &Shown::Where(&Shown::All, mask, 1))
             }
-            (Shape::List(item), Layout::List(offsets, child)) => {
-                match (self.feature(node)?, share) {
-                    (None, Share::Whole) => {
-                        if shown.has(start) {
-                            self.fill_only_list(item, child)?;
-                        }
-                        offsets.push(child.len as u32);
-                        Ok(())
-                    }
-                    (lengths, _) => {
-                        self.read_integers(
-                            node,
-                            lengths,
-                            slots,
-                            Extent::MAX as usize,
-                            |slot, len| {
-                                if len > 0 && !shown.has(slot) {
-                                    return Err(Problem::unexpected(
-                                        "0 for a list that is hidden",
-                                        len,
-                                    ));
-                                }
-                                offsets.push(offset(total(offsets) + len)?);
-                                Ok(())
-                            },
-                        )?;
-                        self.fill_items(item, child, total(offsets) - child.len)
-                    }
+            (Shape::List(item), Layout::List(offsets, child))
+                if matches!(share, Share::Whole) && !self.has_feature(node) =>
+            {
+                if shown.has(start) {
+                    self.fill_only_list(item, child)?;
                 }
+                offsets.push(child.len as u32);
+                Ok(())
+            }
+            (Shape::List(item), Layout::List(offsets, child)) => {
+                self.read_integers(node, slots, Extent::MAX as usize, |slot, len| {
+                    if len > 0 && !shown.has(slot) {
+                        return Err(Problem::unexpected("0 for a list that is hidden", len));
+                    }
+                    offsets.push(offset(total(offsets) + len)?);
+                    Ok(())
+                })?;
+                self.fill_items(item, child, total(offsets) - child.len)
             }
             (Shape::Array(len, item), Layout::Array(_, child)) => {
                 let items = Share::Items(count.saturating_mul(*len));
@@ -133,7 +124,7 @@ impl Row<'_> {
                 .try_for_each(|(field, child)| self.fill(field, child, share, shown)),
             (Shape::Union(variants), Layout::Union(tags, children)) => {
                 let greatest = variants.len() - 1;
-                self.read_integers(node, self.feature(node)?, slots, greatest, |slot, tag| {
+                self.read_integers(node, slots, greatest, |slot, tag| {
                     tags.push(if shown.has(slot) { tag as u8 } else { 0 });
                     Ok(())
                 })?;
@@ -148,7 +139,7 @@ impl Row<'_> {
     /// Adds as many items as some lists' lengths claim, if there are values for them.
     fn fill_items(&self, item: &Node, column: &mut HostBatch, count: usize) -> Outcome {
         if item.witness().is_some() {
-            let checked = match self.count(item)? {
+            let checked = match self.count(item) {
                 None if count > 0 => Err(Problem::MissingFeature),
                 found => Problem::check_length("items by the lengths", count, found.unwrap_or(0)),
             };
@@ -159,11 +150,11 @@ impl Row<'_> {
 
     /// Adds the items of a list that has no length: all of the values, or else one for each step.
     fn fill_only_list(&self, item: &Node, column: &mut HostBatch) -> Outcome {
-        if self.has_feature_lists(item) && !self.has_features(item)? {
+        if self.has_feature_lists(item) && !self.has_features(item) {
             return self.each_step(item, |step| step.fill(item, column, Share::Whole, &Shown::All));
         }
-        match self.count(item)? {
-            None if self.has_features(item)? => Err(self.blame(item, Problem::MissingFeature)),
+        match self.count(item) {
+            None if self.has_features(item) => Err(self.blame(item, Problem::MissingFeature)),
             count => self.fill(item, column, Share::Items(count.unwrap_or(0)), &Shown::All),
         }
     }

@@ -4,12 +4,14 @@ mod decode;
 mod encode;
 mod row;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Keys;
 use super::codec::Codec;
+use super::columns::add_masks;
 use crate::Schema;
-use crate::nested::{Layout, Leaf};
+use crate::nested::{HostBatch, Layout, Leaf};
 
 /// A schema, with the feature that each of its nodes has.
 pub struct Signature {
@@ -18,16 +20,23 @@ pub struct Signature {
     /// That of each leaf.
     keys: Vec<String>,
     root: Node,
+    /// A batch of no rows, with all of its masks.
+    empty: HostBatch,
 }
 
 impl Signature {
     pub fn new(schema: Schema, keyed_by: Keys) -> Self {
+        let mut seen = HashSet::new();
         let key = |leaf: &Leaf| match keyed_by {
+            // A field with an empty name has the same path in text as the rows themselves.
+            Keys::Paths if !seen.insert(leaf.key()) => format!("{}#{}", leaf.key(), leaf.position),
             Keys::Paths => leaf.key(),
             Keys::Positions => format!("_{}", leaf.position),
         };
         let keys = schema.signature().iter().map(key).collect();
-        Self { root: Node::new(&schema, 0), schema, keyed_by, keys }
+        let mut empty = HostBatch::empty(&schema);
+        add_masks(&mut empty);
+        Self { root: Node::new(&schema, 0), schema, keyed_by, keys, empty }
     }
 }
 

@@ -9,15 +9,33 @@ use crate::io::tfrecord::codec::check_kind;
 use crate::io::tfrecord::entries::Entry;
 use crate::io::tfrecord::wire::{self, Feature, ListKind};
 
-/// A record, or one step of its feature lists. Each slice goes by the positions of the leaves.
+/// A record, or one step of its feature lists. Each of its parts goes by the leaves' positions.
 pub struct Row<'a> {
-    pub keys: &'a [String],
-    pub features: &'a [Entry<'a>],
+    keys: &'a [String],
+    /// Those that have a kind, with their numbers of values.
+    features: Vec<Option<(Feature<'a>, usize)>>,
     /// It is empty for a step.
-    pub feature_lists: &'a [Entry<'a>],
+    feature_lists: &'a [Entry<'a>],
 }
 
 impl<'a> Row<'a> {
+    /// A row whose features are these messages, each with its position.
+    pub fn new(
+        keys: &'a [String],
+        messages: impl Iterator<Item = (usize, &'a [u8])>,
+        feature_lists: &'a [Entry<'a>],
+    ) -> Outcome<Self> {
+        let mut features: Vec<_> = keys.iter().map(|_| None).collect();
+        for (position, message) in messages {
+            let blame = |problem: Problem| problem.in_feature(&keys[position]);
+            if let Some(feature) = Feature::parse(message).map_err(blame)? {
+                let count = feature.count().map_err(blame)?;
+                features[position] = Some((feature, count));
+            }
+        }
+        Ok(Self { keys, features, feature_lists })
+    }
+
     /// Names the feature of `node` in a problem. A node that has none takes the first below it.
     #[cold]
     pub fn blame(&self, node: &Node, problem: Problem) -> Problem {
@@ -27,16 +45,9 @@ impl<'a> Row<'a> {
         }
     }
 
-    #[inline]
-    fn at(&self, position: usize) -> Outcome<Option<Feature<'a>>> {
-        let message = self.features[position].as_deref().unwrap_or_default();
-        Feature::parse(message).map_err(|problem| problem.in_feature(&self.keys[position]))
-    }
-
-    /// The feature of `node`, unless it is absent or has no kind.
-    #[inline]
-    pub fn feature(&self, node: &Node) -> Outcome<Option<Feature<'a>>> {
-        self.at(node.position())
+    /// Whether the feature of `node` is there, and has a kind.
+    pub fn has_feature(&self, node: &Node) -> bool {
+        self.features[node.position()].is_some()
     }
 
     /// Has `read` take the feature of `node`, once it is known to have a value for each slot.
@@ -44,14 +55,12 @@ impl<'a> Row<'a> {
     pub fn read(
         &self,
         node: &Node,
-        feature: Option<Feature>,
         count: usize,
         read: impl FnOnce(&Feature) -> Outcome,
     ) -> Outcome {
-        let outcome = match feature {
-            Some(feature) => (feature.count())
-                .and_then(|found| Problem::check_length(values(count), count, found))
-                .and_then(|()| read(&feature)),
+        let outcome = match &self.features[node.position()] {
+            Some((feature, found)) if *found == count => read(feature),
+            Some((_, found)) => Problem::check_length(values(count), count, *found),
             None if count == 0 => Ok(()),
             None => Err(Problem::MissingFeature),
         };
@@ -63,12 +72,11 @@ impl<'a> Row<'a> {
     pub fn read_integers(
         &self,
         node: &Node,
-        feature: Option<Feature>,
         slots: Range<usize>,
         greatest: usize,
         mut visit: impl FnMut(usize, usize) -> Outcome,
     ) -> Outcome {
-        self.read(node, feature, slots.len(), |feature| {
+        self.read(node, slots.len(), |feature| {
             check_kind(feature, &[ListKind::Int64])?;
             let mut slot = slots.start;
             feature.each_integer(|value| {
@@ -82,13 +90,8 @@ impl<'a> Row<'a> {
     }
 
     /// Whether any feature at or below `node` has a kind.
-    pub fn has_features(&self, node: &Node) -> Outcome<bool> {
-        for position in node.leaves.clone() {
-            if self.at(position)?.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    pub fn has_features(&self, node: &Node) -> bool {
+        self.features[node.leaves.clone()].iter().any(Option::is_some)
     }
 
     pub fn has_feature_lists(&self, node: &Node) -> bool {
@@ -96,29 +99,22 @@ impl<'a> Row<'a> {
     }
 
     /// Whether an optional that has no mask has a value, given the node inside it.
-    pub fn has_value(&self, inner: &Node) -> Outcome<bool> {
+    pub fn has_value(&self, inner: &Node) -> bool {
         let has_features = match inner.shape {
             // Some programs write a missing value as an empty list.
-            Shape::Values(_) => self.count(inner)?.is_some_and(|count| count > 0),
-            _ => self.has_features(inner)?,
+            Shape::Values(_) => self.count(inner).is_some_and(|count| count > 0),
+            _ => self.has_features(inner),
         };
-        Ok(has_features || self.has_feature_lists(inner))
+        has_features || self.has_feature_lists(inner)
     }
 
     /// How many slots of `node` there are values for, by the first feature that tells.
-    pub fn count(&self, node: &Node) -> Outcome<Option<usize>> {
+    pub fn count(&self, node: &Node) -> Option<usize> {
         match &node.shape {
-            Shape::Array(len, item) => Ok(self.count(item)?.and_then(|all| all.checked_div(*len))),
-            Shape::Struct(fields) => {
-                fields.iter().find_map(|field| self.count(field).transpose()).transpose()
-            }
-            shape => match (self.feature(node)?, shape) {
-                (Some(feature), _) => {
-                    feature.count().map(Some).map_err(|problem| self.blame(node, problem))
-                }
-                (None, Shape::Optional(inner)) => self.count(inner),
-                (None, _) => Ok(None),
-            },
+            Shape::Array(len, item) => self.count(item)?.checked_div(*len),
+            Shape::Struct(fields) => fields.iter().find_map(|field| self.count(field)),
+            Shape::Optional(inner) if !self.has_feature(node) => self.count(inner),
+            _ => self.features[node.position()].as_ref().map(|&(_, count)| count),
         }
     }
 
@@ -135,12 +131,11 @@ impl<'a> Row<'a> {
             listed.map_err(|problem| problem.in_feature(&self.keys[position]))?;
             lists.push(steps);
         }
-        let mut features = vec![None; node.leaves.end];
         (0..lists.iter().map(Vec::len).max().unwrap_or(0)).try_for_each(|step| {
-            for (feature, steps) in features[node.leaves.clone()].iter_mut().zip(&lists) {
-                *feature = steps.get(step).map(|&message| message.into());
-            }
-            visit(&Row { keys: self.keys, features: &features, feature_lists: &[] })
+            let lists = node.leaves.clone().zip(&lists);
+            let messages =
+                lists.filter_map(|(position, steps)| Some((position, *steps.get(step)?)));
+            visit(&Row::new(self.keys, messages, &[])?)
         })
     }
 }
