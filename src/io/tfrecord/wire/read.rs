@@ -1,58 +1,14 @@
-//! TensorFlow's messages as protobuf's bytes, read in place and written in one pass.
-//!
-//! ```text
-//! Example         { 1: Features }
-//! SequenceExample { 1: Features, 2: FeatureLists }
-//! Features        { 1: repeated { 1: key, 2: Feature } }
-//! FeatureLists    { 1: repeated { 1: key, 2: FeatureList } }
-//! FeatureList     { 1: repeated Feature }
-//! Feature         { one of 1: BytesList, 2: FloatList, 3: Int64List }
-//! each list       { 1: repeated value }
-//! ```
-//!
-//! Unknown fields are skipped. A message that comes twice is merged with itself, which protobuf
-//! defines as joining its bytes.
+//! Reading messages in place. Unknown fields are skipped. A message that comes twice is merged with
+//! itself, which protobuf defines as joining its bytes.
 
 use std::borrow::Cow;
 
 use prost::DecodeError;
-use prost::encoding::{
-    DecodeContext, WireType, decode_key, decode_varint, encode_key, encode_varint,
-    encoded_len_varint, skip_field,
-};
+use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 
-use super::Outcome;
+use super::{ITEM, KEY, ListKind, Map, VALUE};
 use crate::io::Problem;
-
-/// The field that holds whatever a message repeats.
-const ITEM: u32 = 1;
-const KEY: u32 = 1;
-const VALUE: u32 = 2;
-
-/// The two maps of a record, by their fields' numbers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Map {
-    Features = 1,
-    FeatureLists = 2,
-}
-
-/// The three lists that a feature can be, by their fields' numbers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ListKind {
-    Bytes = 1,
-    Float = 2,
-    Int64 = 3,
-}
-
-impl ListKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bytes => "bytes_list",
-            Self::Float => "float_list",
-            Self::Int64 => "int64_list",
-        }
-    }
-}
+use crate::io::tfrecord::Outcome;
 
 #[cold]
 fn malformed(_: DecodeError) -> Problem {
@@ -247,73 +203,4 @@ impl<'a> Feature<'a> {
             Ok(())
         })
     }
-}
-
-/// Adds a field whose bytes are what `fill` adds.
-#[inline]
-fn put_part<T>(out: &mut Vec<u8>, number: u32, fill: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-    encode_key(number, WireType::LengthDelimited, out);
-    // Most lengths take one byte. Moving the others' parts costs less than measuring every part.
-    out.push(0);
-    let start = out.len();
-    let filled = fill(out);
-    let (end, length) = (out.len(), (out.len() - start) as u64);
-    let more = encoded_len_varint(length) - 1;
-    if more > 0 {
-        out.resize(end + more, 0);
-        out.copy_within(start..end, start + more);
-    }
-    encode_varint(length, &mut &mut out[start - 1..]);
-    filled
-}
-
-pub fn put_map(out: &mut Vec<u8>, map: Map, fill: impl FnOnce(&mut Vec<u8>) -> Outcome) -> Outcome {
-    put_part(out, map as u32, fill)
-}
-
-/// Adds an entry to a map, or a step to a feature list.
-pub fn put_item(out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>) -> Outcome) -> Outcome {
-    put_part(out, ITEM, fill)
-}
-
-/// Adds an entry whose value is what `fill` adds, and names it in any problem.
-pub fn put_entry(
-    out: &mut Vec<u8>,
-    key: &str,
-    fill: impl FnOnce(&mut Vec<u8>) -> Outcome,
-) -> Outcome {
-    put_item(out, |out| {
-        put_part(out, KEY, |out| out.extend_from_slice(key.as_bytes()));
-        put_part(out, VALUE, fill).map_err(|problem| problem.in_feature(key))
-    })
-}
-
-fn put_packed<T>(
-    out: &mut Vec<u8>,
-    kind: ListKind,
-    values: impl ExactSizeIterator<Item = T>,
-    put: impl Fn(T, &mut Vec<u8>),
-) {
-    put_part(out, kind as u32, |out| {
-        if values.len() > 0 {
-            put_part(out, ITEM, |out| values.for_each(|value| put(value, out)));
-        }
-    });
-}
-
-/// Makes the feature that is being written an `int64_list`.
-pub fn put_integers(out: &mut Vec<u8>, values: impl ExactSizeIterator<Item = i64>) {
-    put_packed(out, ListKind::Int64, values, |value, out| encode_varint(value as u64, out));
-}
-
-/// Makes it a `float_list`.
-pub fn put_floats(out: &mut Vec<u8>, values: impl ExactSizeIterator<Item = f32>) {
-    put_packed(out, ListKind::Float, values, |value, out| out.extend(value.to_le_bytes()));
-}
-
-/// Makes it a `bytes_list`.
-pub fn put_strings<'a>(out: &mut Vec<u8>, values: impl Iterator<Item = &'a [u8]>) {
-    put_part(out, ListKind::Bytes as u32, |out| {
-        values.for_each(|value| put_part(out, ITEM, |out| out.extend_from_slice(value)));
-    });
 }
