@@ -1,97 +1,86 @@
 //! Reads a Matrix Market file and multiplies the matrix by the vector `x[j] = 1 + (j mod 7) / 8`.
 //!
-//! With no file, it assembles the Laplacian of a grid on the device.
+//! The file says whether it is real or complex, so the values are typed at run time. With no file,
+//! it assembles the Laplacian of a grid on the device.
 
 mod common;
 
-use std::path::Path;
-
-use serde_json::{Value, json};
-use sprag::io::{self, matrix_market};
-use sprag::num_complex::Complex;
-use sprag::{Array, Device, Family, Field, Format, Number, ScalarType, Sparse, Type, lit};
+use serde_json::{Value as Json, json};
+use sprag::dynamic::{Registry, Value};
+use sprag::io::matrix_market::{self, Field};
+use sprag::nested::Datum;
+use sprag::{Array, Device, Sparse, Type, ValueType, lit};
 
 const USAGE: &str = "spmv [FILE.mtx] [--format csr|csc|coo|dcsr|dense] [--f32] [--json]";
 
 fn main() -> std::process::ExitCode {
     common::main(USAGE, |device, mut arguments| {
         let (json, f32) = (arguments.contains("--json"), arguments.contains("--f32"));
-        let format = arguments.opt_value_from_fn("--format", format)?.unwrap_or_else(Format::csr);
-        let file = common::files(arguments, 1)?.pop();
-        // A pipe can be read only once, so it is taken to be real.
-        let header = file
-            .as_ref()
-            .filter(|own| own.is_file())
-            .map(matrix_market::read_header)
-            .transpose()?;
-        let is_complex = header.is_some_and(|own| own.field == matrix_market::Field::Complex);
-        let spmv = match (is_complex, f32 || !device.supports(Type::F64)) {
-            (false, true) => spmv::<f32>,
-            (false, false) => spmv::<f64>,
-            (true, true) => spmv::<Complex<f32>>,
-            (true, false) => spmv::<Complex<f64>>,
+        let format: Option<String> = arguments.opt_value_from_str("--format")?;
+        let part = if f32 || !device.supports(Type::F64) { Type::F32 } else { Type::F64 };
+        let matrix = match common::files(arguments, 1)?.pop() {
+            // A pipe can be read only once, so it is taken to be real.
+            Some(file)
+                if file.is_file() && matrix_market::read_header(&file)?.field == Field::Complex =>
+            {
+                matrix_market::read_value(device, file, ValueType::Complex(part))?
+            }
+            Some(file) => matrix_market::read_value(device, file, ValueType::Scalar(part))?,
+            None => Value::new(laplacian(device, 60)?)?.cast(part)?,
         };
-        common::print(&spmv(device, file.as_deref(), &format)?, json)
+        common::print(&spmv(device, &matrix, format.as_deref().unwrap_or("csr"))?, json)
     })
 }
 
-fn format(name: &str) -> Result<Format, &'static str> {
-    match &*name.to_lowercase() {
-        "csr" => Ok(Format::csr()),
-        "csc" => Ok(Format::csc()),
-        "coo" => Ok(Format::coo(2)),
-        "dcsr" => Ok(Format::dcsr()),
-        "dense" => Ok(Format::dense(2)),
-        _ => Err("expected csr, csc, coo, dcsr or dense"),
+fn spmv(device: &Device, matrix: &Value, format: &str) -> common::Outcome<Json> {
+    let registry = Registry::builtin();
+    let of = |operation, value: &Value| registry.call(operation, [value]).wait();
+    let (shape, element) = matrix.shape().zip(matrix.element_type()).ok_or("expected a matrix")?;
+    let entries = registry.call("len", [of("values", matrix)?]).wait()?.to::<usize>()?;
+    if shape.iter().any(|&size| size > entries + (1 << 26)) {
+        return Err(
+            format!("the shape {shape:?} is too large for so few entries ({entries})").into()
+        );
     }
-}
-
-fn spmv<T: Field + io::Value>(
-    device: &Device,
-    file: Option<&Path>,
-    format: &Format,
-) -> common::Outcome<Value> {
-    let read = match file {
-        Some(file) => matrix_market::read::<T>(device, file)?,
-        None => laplacian(device, 60)?,
-    };
-    if format.is(Family::Dense) && read.shape()[0].saturating_mul(read.shape()[1]) > 1 << 28 {
-        return Err(format!("the shape {:?} has over 2^28 items to store", read.shape()).into());
+    if format.eq_ignore_ascii_case("dense") && shape[0].saturating_mul(shape[1]) > 1 << 28 {
+        return Err(format!("the shape {shape:?} has over 2^28 items to store").into());
     }
-    let a = read.to_format(format)?;
-    let x = device.tabulate(a.shape()[1], |j| {
-        T::from_real((j % lit(7) + 8).cast::<T::Real>() / lit(T::Real::from_f64(8.0)))
-    });
-    let y = a.matvec(&x)?;
-    let norm = y.map(|item| T::parts(item)[0].hypot(T::parts(item)[1])).norm()?;
 
+    let a = registry.call("to_format", (matrix, format)).wait()?;
+    // Every f32 here is exact, and the product widens them to the matrix's type.
+    let x: Array<f32> = device.tabulate(shape[1], |j| (j % lit(7) + 8).cast::<f32>() * 0.125);
+    let y = registry.call("matmul", (&a, x)).wait()?;
     Ok(json!({
-        "shape": a.shape(),
-        "format": format.to_string(),
-        "type": T::VALUE_TYPE.to_string(),
-        "entries": read.values().len().wait()?,
-        "value_sum": sum(&a.values())?,
-        "y_sum": sum(&y)?,
-        "y_norm2": common::number(norm.read().wait()?),
+        "shape": shape,
+        "format": a.format().map(ToString::to_string),
+        "type": element.to_string(),
+        "entries": entries,
+        "value_sum": read(&of("sum", &of("values", &a)?)?)?,
+        "y_sum": read(&of("sum", &y)?)?,
+        "y_norm2": read(&of("norm", &y)?)?,
     }))
 }
 
-/// A complex sum is its two parts.
-fn sum<T: Field + io::Value>(items: &Array<T>) -> sprag::Result<Value> {
-    let [re, im] = items.map(T::parts).sum()?.read().wait()?.map(common::number);
-    let is_real = T::VALUE_TYPE == io::ValueType::Scalar(T::Real::TYPE);
-    Ok(if is_real { re } else { json!([re, im]) })
+/// A complex scalar is its two parts.
+fn read(scalar: &Value) -> sprag::Result<Json> {
+    let number = |part: &Datum| {
+        if let Datum::Float(part) = part { common::number(*part) } else { Json::Null }
+    };
+    Ok(match scalar.read_host().wait()?.row(0) {
+        Some(Datum::List(parts)) => parts.iter().map(number).collect(),
+        real => real.as_ref().map(number).into(),
+    })
 }
 
 /// Each edge of a `side` by `side` grid adds four triplets, and assembly sums the duplicates.
-fn laplacian<T: Field>(device: &Device, side: u32) -> sprag::Result<Sparse<T>> {
+fn laplacian(device: &Device, side: u32) -> sprag::Result<Sparse<i32>> {
     let edges = side * (side - 1);
     let triplets = device.tabulate(8 * edges as usize, |k| {
         let (edge, is_across) = (k / 4 % edges, (k / 4).lt(edges));
         let from = is_across.select(edge + edge / (side - 1), edge);
         let to = from + is_across.select(1, side);
         let (row, column) = ((k & 1).eq(0).select(from, to), (k & 2).eq(0).select(from, to));
-        ((row, column), T::from_real(row.eq(column).select::<i32>(1, -1).cast()))
+        ((row, column), row.eq(column).select::<i32>(1, -1))
     });
     let (coordinates, values) = triplets.unzip();
     let (rows, columns) = coordinates.unzip();

@@ -118,13 +118,19 @@ impl AnyExpr {
         Ok((ty, operands))
     }
 
-    /// `builtin` of real operands that have the type `ty`, which it must take.
+    /// `builtin` of operands that have the type `ty`, which it must take.
     pub(super) fn builtin(
         builtin: Builtin,
         ty: ValueType,
         operands: &[Self],
         at: SourceLine,
     ) -> Result<Self> {
+        if ty.is_complex()
+            && let Some(result) =
+                Self::complex(builtin, ty, operands[0], operands[operands.len() - 1])
+        {
+            return Ok(result);
+        }
         if ty.is_complex() || builtin.wgsl(ty.part()).is_none() {
             let takes = |ty| builtin.wgsl(ty).is_some();
             let expected = match [Type::Bool, Type::U32, Type::F32].map(takes) {
@@ -151,11 +157,7 @@ impl AnyExpr {
         let at = Location::caller();
         Self::attempt(|| {
             let (ty, operands) = Self::promoted(operands, adjust, at)?;
-            match ty.is_complex().then(|| Self::complex(builtin, ty, operands[0], operands[N - 1]))
-            {
-                Some(Some(result)) => Ok(result),
-                _ => Self::builtin(builtin, ty, &operands, at),
-            }
+            Self::builtin(builtin, ty, &operands, at)
         })
     }
 

@@ -105,9 +105,7 @@ impl Value {
     ) -> Result<Self> {
         Ok(match (over, self.data()) {
             (Over::All, _) => Data::Scalar(totals.collect(at)?).of(element),
-            (_, Data::Nested(batch)) => {
-                Data::Nested(batch.with_numbers(1, &totals, &element.form(), at)?).value()
-            }
+            (_, Data::Nested(batch)) => batch.with_values(1, &totals, element, at)?,
             _ => Data::Flat(totals).of(element),
         })
     }

@@ -96,37 +96,38 @@ impl AnyExpr {
         Self::apply(Builtin::Atan2, [self, x.into()], floating)
     }
 
-    /// This to a power. If both are integers it is one too, which wraps, and the exponent must be a
-    /// plain number that is not negative, or be unsigned and of at most 32 bits.
+    /// This to a power. If both are integers it is one too, which wraps. A negative power is then
+    /// rounded towards zero, as a quotient is.
     #[track_caller]
     pub fn pow(self, exponent: impl Into<Self>) -> Self {
         let (at, exponent) = (Location::caller(), exponent.into());
-        if [self, exponent].iter().any(|own| own.value_type().part().is_float()) {
-            return Self::apply(Builtin::Powf, [self, exponent], same);
-        }
-        Self::attempt(|| {
-            let unsigned = Type::U32.into();
-            if Self::common_type(&[exponent, Self::new(unsigned, zeros(&[Type::U32]))], at)
-                != Ok(unsigned)
-            {
-                return Err(Error::type_mismatch(
-                    "an exponent of u8, u16 or u32 for an integer",
-                    exponent.value_type(),
-                    at,
-                ));
-            }
-            let (ty, [base, _]) = Self::promoted([self, exponent], same, at)?;
-            let operands = [base.parts(), exponent.widened(unsigned, at)?.parts()].concat();
-            if !ty.part().is_integer() {
-                return Err(Error::type_mismatch("a number", ty, at));
-            }
-            Ok(Self::new(
+        Self::attempt(|| match Self::promoted([self, exponent], same, at)? {
+            (ty, [base, exponent]) if ty.part().is_integer() => Ok(base.whole_power(exponent)),
+            (ty, operands) => Self::builtin(Builtin::Powf, ty, &operands, at),
+        })
+    }
+
+    /// Both are integers of one type.
+    fn whole_power(self, exponent: Self) -> Self {
+        let ty = self.value_type().part();
+        let by_word = |base: Self, exponent: Self| {
+            let operands = [base.parts(), exponent.cast(Type::U32).parts()].concat();
+            Self::new(
                 ty,
                 with(&operands, |trace, own| {
                     Ok(vec![trace.builder.compose(own, |own| own[0].pow(own[1]))])
                 }),
-            ))
-        })
+            )
+        };
+        let mut power = by_word(self, exponent);
+        if ty.is_wide() {
+            let high = [1 << 16; 2]
+                .map(Self::from)
+                .into_iter()
+                .fold(by_word(self, exponent >> 32), by_word);
+            power = power * high;
+        }
+        (exponent.ge(0) | self.abs().eq(1)).select(power, 0)
     }
 
     /// The real part.

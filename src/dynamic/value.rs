@@ -203,9 +203,7 @@ impl Value {
                 Data::Sparse(AnyTensor::dense(tensor.shape(), &items, at)?).of(element)
             }
             Data::Ragged(lists) => Data::Ragged(lists.with_scalars(items)).of(element),
-            Data::Nested(batch) => {
-                Data::Nested(batch.with_numbers(0, &items, &element.form(), at)?).value()
-            }
+            Data::Nested(batch) => batch.with_values(0, &items, element, at)?,
             _ => Data::Flat(items).of(element),
         })
     }
@@ -213,6 +211,22 @@ impl Value {
     /// The error for finding this value where something else was `expected`.
     pub(crate) fn mismatch(&self, expected: impl ToString, at: SourceLine) -> Error {
         Error::type_mismatch(expected, self, at)
+    }
+}
+
+impl Batch {
+    /// See [`with_numbers`](Self::with_numbers).
+    pub(super) fn with_values(
+        &self,
+        up: usize,
+        items: &Flat,
+        element: ElementType,
+        at: SourceLine,
+    ) -> Result<Value> {
+        if element.value.is_complex() {
+            return Err(Error::type_mismatch("real numbers for a batch", element, at));
+        }
+        Ok(Data::Nested(self.with_numbers(up, items, &element.form(), at)?).value())
     }
 }
 

@@ -68,8 +68,18 @@ fn check_places(shape: &[usize], coordinates: &[Vec<u32>], entries: usize) -> Re
 /// proportion to its entries.
 #[track_caller]
 pub(super) fn to_csf<T: Value>(device: &Device, tensor: &HostSparse<T>) -> Result<Sparse<T>> {
-    let longest = tensor.shape.iter().take(2).max().map_or(0, |&size| size as u64);
-    let allowed = tensor.values.len() as u64 + SPARE_DIMENSION;
-    Error::check_limit("rows or columns of a file with so few entries", longest, allowed)?;
+    check_proportion(&tensor.shape, tensor.values.len())?;
     Sparse::from_host(device, tensor, &Format::csf(tensor.shape.len()))
+}
+
+fn check_proportion(shape: &[usize], entries: usize) -> Result<()> {
+    let longest = shape.iter().take(2).max().map_or(0, |&size| size as u64);
+    let allowed = entries as u64 + SPARE_DIMENSION;
+    Error::check_limit("rows or columns of a file with so few entries", longest, allowed)
+}
+
+/// CSF, or else COO where that would be refused.
+pub(super) fn format_for(shape: &[usize], entries: usize) -> Format {
+    check_proportion(shape, entries)
+        .map_or_else(|_| Format::coo(shape.len()), |()| Format::csf(shape.len()))
 }

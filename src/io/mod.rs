@@ -24,8 +24,10 @@ mod text;
 #[cfg(feature = "tfrecord")]
 pub mod tfrecord;
 mod value;
+mod values;
 
 pub use problem::Problem;
 pub use value::Value;
+pub use values::{FileFormat, read_value, write_value};
 
 use crate::ValueType;

@@ -2,7 +2,8 @@
 //!
 //! A node has some *slots*, and at most one buffer of its own. Each child has as many slots as its
 //! parent, except in a list or an array. A slot is *hidden* if it is behind a null, or belongs to a
-//! variant that its tag does not choose. A *blank* slot is zero, empty or null, or has only blanks in it.
+//! variant that its tag does not choose. A *blank* slot is zero or empty, or has only
+//! blanks in it. A blank optional may or may not be null.
 
 use crate::Result;
 

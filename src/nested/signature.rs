@@ -43,9 +43,11 @@ impl Leaf {
             Role::Rows => "rows",
             Role::Tags => "tags",
         };
+        // As text, the path to a field with no name is also that to the rows.
+        let mark = if self.path.names() == [""] { "##" } else { "#" };
         match self.depth {
-            0 => format!("{}#{role}", self.path),
-            depth => format!("{}#{role}{depth}", self.path),
+            0 => format!("{}{mark}{role}", self.path),
+            depth => format!("{}{mark}{role}{depth}", self.path),
         }
     }
 }

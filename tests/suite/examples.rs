@@ -6,8 +6,8 @@ use std::process::{Command, Output};
 use libtest_mimic::Trial;
 use serde_json::Value;
 
-use crate::sparse::examples::{ON_REAL_FILES, ON_THEIR_OWN};
 use crate::support::Outcome;
+use crate::{nested, sparse};
 
 /// A test of an example on the backend with this name.
 pub type Body = fn(&str) -> Outcome;
@@ -15,10 +15,16 @@ pub type Body = fn(&str) -> Outcome;
 pub fn trials(has_gpu: bool) -> Vec<Trial> {
     let has_data = std::env::var_os("SPRAG_DATA").is_some();
     let others: [(_, Body); 2] = [("tour", tour), ("rollout", rollout)];
-    let self_contained = others.into_iter().chain(ON_THEIR_OWN).map(|test| (test, true));
+    let self_contained = others
+        .into_iter()
+        .chain(sparse::examples::ON_THEIR_OWN)
+        .chain(nested::examples::ON_THEIR_OWN)
+        .map(|test| (test, true));
+    let on_real_files =
+        sparse::examples::ON_REAL_FILES.into_iter().chain(nested::examples::ON_REAL_FILES);
     let mut trials = Vec::new();
     for ((name, body), has_input) in
-        self_contained.chain(ON_REAL_FILES.map(|test| (test, has_data)))
+        self_contained.chain(on_real_files.map(|test| (test, has_data)))
     {
         for backend in ["cpu", "gpu", "checked"] {
             let trial =

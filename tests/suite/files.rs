@@ -139,7 +139,7 @@ fn refuses_bad_input(scratch: &Path) -> Outcome {
     Ok(())
 }
 
-fn answers(folder: &Path) -> Vec<(PathBuf, Json)> {
+pub fn answers(folder: &Path) -> Vec<(PathBuf, Json)> {
     let text = std::fs::read(folder.join("expected.json")).unwrap();
     let all: Json = serde_json::from_slice(&text).unwrap();
     let files = all["files"].as_object().filter(|files| !files.is_empty()).unwrap();

@@ -15,11 +15,11 @@ mod calls;
 mod checked;
 mod control;
 mod devices;
+mod dynamic;
 mod elements;
 mod embedding;
 mod examples;
 mod faults;
-#[cfg(feature = "npz")]
 mod files;
 mod flat;
 mod kernels;
@@ -82,10 +82,11 @@ fn main() -> ExitCode {
     let on_every_backend = [
         algorithms::TESTS,
         calls::TESTS,
+        dynamic::builtin::TESTS,
+        dynamic::closures::TESTS,
         elements::TESTS,
         #[cfg(feature = "glam")]
         elements::with_glam::TESTS,
-        #[cfg(feature = "npz")]
         files::TESTS,
         maths::accuracy::TESTS,
         maths::floats::TESTS,
@@ -108,6 +109,15 @@ fn main() -> ExitCode {
         sparse::rearranging::TESTS,
         sparse::solving::TESTS,
     ];
+    // These are the host's work, or repeat for more types and layouts what those above have run.
+    let on_the_cpu = [
+        dynamic::elementwise::TESTS,
+        dynamic::patterns::TESTS,
+        dynamic::promotion::TESTS,
+        dynamic::registry::TESTS,
+        nested::schemas::TESTS,
+        sparse::formats::TESTS,
+    ];
     let backends = if tests_all_tunings() { Kind::ALL } else { Kind::BACKENDS };
     let mut trials = Vec::new();
     for (tests, kinds) in under_every_tuning
@@ -116,9 +126,7 @@ fn main() -> ExitCode {
         .chain(on_every_backend.map(|tests| (tests, backends)))
         .chain([(checked::TESTS, Kind::TABLE), (embedding::TESTS, Kind::GPUS)])
         .chain([(sparse::products::AT_FULL_SIZE, &[Kind::Cpu, Kind::Software][..])])
-        .chain(
-            [sparse::formats::TESTS, nested::schemas::TESTS].map(|tests| (tests, &[Kind::Cpu][..])),
-        )
+        .chain(on_the_cpu.map(|tests| (tests, &[Kind::Cpu][..])))
     {
         for (test, &kind) in
             tests.iter().flat_map(|test| kinds.iter().map(move |kind| (test, kind)))
@@ -145,7 +153,6 @@ fn main() -> ExitCode {
     trials.extend(on_their_own.map(|trial| trial.with_ignored_flag(devices.problem().is_some())));
     trials.extend(nested::trials());
     trials.extend(examples::trials(devices.problem().is_none()));
-    #[cfg(feature = "npz")]
     trials.extend(files::trials(devices.problem().is_none()));
 
     let arguments = Arguments::from_args();

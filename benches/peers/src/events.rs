@@ -48,7 +48,10 @@ impl EventsWork {
                         None => [15.0 + pt, eta, phi, 0.15 * pt, rng.f32()],
                         Some(mass) => [5.0 + pt, eta, phi, mass, spread(rng, 1.0).signum()],
                     };
-                    own.columns.iter_mut().zip(object).for_each(|(column, value)| column.push(value));
+                    own.columns
+                        .iter_mut()
+                        .zip(object)
+                        .for_each(|(column, value)| column.push(value));
                 }
                 own.offsets.push(own.columns[0].len() as u32);
             }
@@ -69,14 +72,24 @@ impl EventsWork {
     /// Rounding moves a few values to the next bin, or chooses another combination.
     pub fn expected(&self) -> Vec<Column> {
         let event = |event: usize| {
-            let [jets, muons, electrons] = self.objects.each_ref().map(|Objects { offsets, columns }| {
-                let object = |item: u32| columns.each_ref().map(|column| column[item as usize].into());
-                (offsets[event]..offsets[event + 1]).map(object).collect()
-            });
-            plain::Event { met: self.met.each_ref().map(|own| own[event].into()), jets, muons, electrons }
+            let [jets, muons, electrons] =
+                self.objects.each_ref().map(|Objects { offsets, columns }| {
+                    let object =
+                        |item: u32| columns.each_ref().map(|column| column[item as usize].into());
+                    (offsets[event]..offsets[event + 1]).map(object).collect()
+                });
+            plain::Event {
+                met: self.met.each_ref().map(|own| own[event].into()),
+                jets,
+                muons,
+                electrons,
+            }
         };
         let all = plain::queries(&Vec::from_iter((0..self.met[0].len()).map(event)));
-        let counts = plain::NAMES.iter().zip(all).map(|(name, values)| plain::histogram(name, &values));
-        counts.map(|counts| Column::Iterate(counts.into_iter().map(|own| own as f32).collect())).collect()
+        let counts =
+            plain::NAMES.iter().zip(all).map(|(name, values)| plain::histogram(name, &values));
+        counts
+            .map(|counts| Column::Iterate(counts.into_iter().map(|own| own as f32).collect()))
+            .collect()
     }
 }

@@ -49,7 +49,10 @@ impl RecordsWork {
     /// Records that take at least this many bytes. Each has its features in an order of its own, as
     /// a hash map writes them.
     pub fn new(bytes: usize) -> Self {
-        let (rng, mut work) = (&mut Rng::with_seed(1), Self { file: Vec::new(), records: 0, columns: Columns::default() });
+        let (rng, mut work) = (
+            &mut Rng::with_seed(1),
+            Self { file: Vec::new(), records: 0, columns: Columns::default() },
+        );
         while work.file.len() < bytes {
             let feature = |&(name, make): &(&str, Make)| {
                 (rng.u8(..10) > 0).then(|| (name.into(), Feature { kind: Some(make(rng)) }))
@@ -104,7 +107,10 @@ impl Columns {
     }
 
     pub fn answer(&self) -> Answer {
-        self.0.iter().flat_map(|(lengths, bytes)| [lengths.clone(), bytemuck::pod_collect_to_vec(bytes)]).collect()
+        self.0
+            .iter()
+            .flat_map(|(lengths, bytes)| [lengths.clone(), bytemuck::pod_collect_to_vec(bytes)])
+            .collect()
     }
 }
 

@@ -33,8 +33,8 @@ pub(super) fn add(registry: &mut Registry) {
         let (a, mask, at) = (call.a()?, call.get::<Value>("mask")?, call.at);
         let kept =
             Data::Sparse(tensor(&mask).prune(Some(&Format::coo(tensor(&mask).shape().len())), at)?);
-        let own = tensor(&apply(&[&a, &mask.with(kept)], &[0, 1], at, &|own| own[0])?).clone();
-        Ok(a.with(Data::Sparse(own)))
+        let kept = apply(&[&a, &mask.with(kept)], &[0, 1], at, &|own| own[0])?;
+        Ok(a.with(Data::Sparse(tensor(&kept).to_format(tensor(&a).format(), at)?)))
     });
     registry.add(
         "filter",
@@ -103,6 +103,15 @@ fn add_conversions(registry: &mut Registry) {
     registry.add("flatten", "(a: device_scalar | flat | ragged | sparse | nested<?any>)", |call| {
         call.a().and_then(|a| Ok(a.with(Data::Flat(a.items(call.at)?))))
     });
+    registry.add("len", "(a: flat | ragged | nested)", |call| {
+        Ok(match call.a()?.data() {
+            Data::Flat(items) => items.read_len(call.at),
+            Data::Ragged(lists) => {
+                lists.levels().next().expect("it has rows").each_row().read_len(call.at)
+            }
+            _ => call.get::<Batch>("a")?.len(),
+        })
+    });
     registry.add("lengths", "(a: ragged)", |call| {
         Ok(call.a()?.lists(call.at)?.rows.lengths(call.at)?.typed::<u32>())
     });
@@ -137,21 +146,16 @@ fn add_conversions(registry: &mut Registry) {
             let names = FORMATS.map(|(own, _)| own).join(", ");
             return Error::invalid(format!("expected one of {names}, found {name:?}"), call.at);
         };
-        a.in_format(&format(tensor(&a).shape().len()), call.at)
-    });
-}
-
-impl Value {
-    /// The same tensor in `format`. If only its own is dense, its zeros are left out.
-    pub(crate) fn in_format(&self, format: &Format, at: SourceLine) -> Result<Self> {
-        let own = tensor(self);
+        // Out of a dense format, zeros are left behind.
+        let (own, format) = (tensor(&a), format(tensor(&a).shape().len()));
         let is_thinned = own.format().is(Family::Dense) && !format.is(Family::Dense);
-        Ok(self.with(Data::Sparse(if is_thinned {
-            own.prune(Some(format), at)
+        let new = if is_thinned {
+            own.prune(Some(&format), call.at)
         } else {
-            own.to_format(format, at)
-        }?)))
-    }
+            own.to_format(&format, call.at)
+        };
+        Ok(a.with(Data::Sparse(new?)))
+    });
 }
 
 /// What a pattern has found to be a tensor.

@@ -10,6 +10,7 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 
+use std::panic::Location;
 use std::path::Path;
 
 pub use header::{Field, Header, Layout};
@@ -17,8 +18,10 @@ pub use print::Options;
 pub use symmetry::Symmetry;
 
 use super::text::Lines;
+use super::values::{assembled, by_type};
 use super::{Value, entries, file};
-use crate::{Device, HostSparse, Pending, Result, Sparse};
+use crate::dynamic::{self, Dynamic};
+use crate::{Device, HostSparse, Pending, Result, Sparse, ValueType};
 
 /// Reads a matrix onto a device, and assembles it there as CSR. Duplicates add up, and zeros are
 /// stored.
@@ -38,6 +41,25 @@ use crate::{Device, HostSparse, Pending, Result, Sparse};
 #[track_caller]
 pub fn read<T: Value>(device: &Device, path: impl AsRef<Path>) -> Result<Sparse<T>> {
     entries::to_csf(device, &read_triplets(path)?)
+}
+
+/// Reads a matrix as [`io::read_value`](super::read_value) does, with values of a type that is chosen
+/// at run time.
+///
+/// # Errors
+///
+/// Those of [`read_triplets`] and [`Sparse::from_host`].
+#[track_caller]
+pub fn read_value(
+    device: &Device,
+    path: impl AsRef<Path>,
+    value_type: ValueType,
+) -> Result<dynamic::Value> {
+    #[track_caller]
+    fn read<T: Value + Dynamic>(device: &Device, path: &Path) -> Result<dynamic::Value> {
+        assembled(device, &read_triplets::<T>(path)?)
+    }
+    by_type!(value_type, Location::caller(), read(device, path.as_ref()))
 }
 
 /// Reads a file's entries on the host, in parallel.

@@ -24,9 +24,12 @@ pub fn queries(events: &[Event]) -> [Vec<f64>; 9] {
         q2.extend(jets.iter().map(|jet| jet[0]));
         q3.extend(jets.iter().filter(|jet| jet[1].abs() < 1.0).map(|jet| jet[0]));
         q4.extend((jets.iter().filter(|jet| jet[0] > 40.0).count() >= 2).then_some(met[0]));
-        q5.extend(opposite_pairs(muons).any(|(_, mass)| 60.0 < mass && mass < 120.0).then_some(met[0]));
+        q5.extend(
+            opposite_pairs(muons).any(|(_, mass)| 60.0 < mass && mass < 120.0).then_some(met[0]),
+        );
 
-        let triples = pairs(jets.len()).flat_map(|[i, j]| (j + 1..jets.len()).map(move |k| [jets[i], jets[j], jets[k]]));
+        let triples = pairs(jets.len())
+            .flat_map(|[i, j]| (j + 1..jets.len()).map(move |k| [jets[i], jets[j], jets[k]]));
         if let Some(top) = least(triples, |own| (combined(own).1 - 172.5).abs()) {
             q6_pt.push(combined(&top).0);
             q6_btag.push(top[0][4].max(top[1][4]).max(top[2][4]));
@@ -35,15 +38,19 @@ pub fn queries(events: &[Event]) -> [Vec<f64>; 9] {
         let is_near = |jet: &Object, lepton: &Object| {
             (jet[1] - lepton[1]).hypot((jet[2] - lepton[2] + PI).rem_euclid(TAU) - PI) < 0.4
         };
-        let is_isolated = |jet| !muons.iter().chain(electrons).any(|own| own[0] > 10.0 && is_near(jet, own));
-        q7.push(jets.iter().filter(|jet| jet[0] > 30.0 && is_isolated(jet)).map(|jet| jet[0]).sum());
+        let is_isolated =
+            |jet| !muons.iter().chain(electrons).any(|own| own[0] > 10.0 && is_near(jet, own));
+        q7.push(
+            jets.iter().filter(|jet| jet[0] > 30.0 && is_isolated(jet)).map(|jet| jet[0]).sum(),
+        );
         q8.extend(transverse_mass(event));
     }
     all
 }
 
 fn transverse_mass(Event { met, muons, electrons, .. }: &Event) -> Option<f64> {
-    let of_electrons = opposite_pairs(electrons).map(|(pair, mass)| (pair.map(|k| k + muons.len()), mass));
+    let of_electrons =
+        opposite_pairs(electrons).map(|(pair, mass)| (pair.map(|k| k + muons.len()), mass));
     let (z, _) = least(opposite_pairs(muons).chain(of_electrons), |(_, mass)| (mass - 91.2).abs())?;
     let others = muons.iter().chain(electrons).enumerate().filter(|(place, _)| !z.contains(place));
     let (_, lepton) = least(others, |(_, own)| -own[0])?;
@@ -66,9 +73,15 @@ fn opposite_pairs(leptons: &[Object]) -> impl Iterator<Item = ([usize; 2], f64)>
 
 /// The `pt` and the mass of some objects together.
 fn combined(objects: &[Object]) -> (f64, f64) {
-    let [x, y, z, energy] = objects.iter().fold([0.0; 4], |[x, y, z, energy], &[pt, eta, phi, mass, _]| {
-        [x + pt * phi.cos(), y + pt * phi.sin(), z + pt * eta.sinh(), energy + (pt * eta.cosh()).hypot(mass)]
-    });
+    let [x, y, z, energy] =
+        objects.iter().fold([0.0; 4], |[x, y, z, energy], &[pt, eta, phi, mass, _]| {
+            [
+                x + pt * phi.cos(),
+                y + pt * phi.sin(),
+                z + pt * eta.sinh(),
+                energy + (pt * eta.cosh()).hypot(mass),
+            ]
+        });
     (x.hypot(y), (energy * energy - x * x - y * y - z * z).max(0.0).sqrt())
 }
 

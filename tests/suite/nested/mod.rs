@@ -1,24 +1,17 @@
 //! Nested data. A batch's plain-Rust twin is a `Vec` of rows, each a `Datum`.
 
-#[cfg(feature = "arrow")]
+mod adl;
 mod arrow;
-mod model;
+pub mod examples;
+pub mod model;
 mod plain;
 pub mod properties;
 pub mod schemas;
 pub mod selecting;
 pub mod text;
-#[cfg(feature = "tfrecord")]
 mod tfrecord;
 
-use libtest_mimic::Trial;
-
-/// The tests that need no device of the suite's.
-pub fn trials() -> Vec<Trial> {
-    let mut trials = Vec::new();
-    #[cfg(feature = "arrow")]
-    trials.extend(arrow::trials());
-    #[cfg(feature = "tfrecord")]
-    trials.extend(tfrecord::trials());
-    trials
+/// The tests of the formats, which need no device of the suite's.
+pub fn trials() -> impl Iterator<Item = libtest_mimic::Trial> {
+    arrow::trials().into_iter().chain(tfrecord::trials())
 }

@@ -84,14 +84,17 @@ fn keys_never_collide(_: &Device) -> Outcome {
     let awkward = parse(
         r#"{"a/b": u8, a: ?{b: u8, "": u8}, "a#mask": u8, "a\\": {b: u8}, "a/": u8, values: [u8], _1: u8}"#,
     );
-    for schema in (0..500).map(|seed| model::record(&mut Rng::with_seed(seed), 3)).chain([awkward])
+    for schema in (0..500)
+        .map(|seed| model::record(&mut Rng::with_seed(seed), 3))
+        .chain([awkward, parse(r#"?[{"": ?[u8]}]"#)])
     {
         let leaves = schema.signature();
         assert_eq!(
             leaves.iter().map(|leaf| leaf.key()).collect::<HashSet<_>>().len(),
             leaves.len()
         );
-        assert!(leaves.iter().all(|leaf| Path::from(&leaf.path.to_string()) == leaf.path));
+        let mut paths = leaves.iter().map(|leaf| &leaf.path);
+        assert!(paths.all(|path| *path == Path::ROOT || Path::from(&path.to_string()) == *path));
     }
     Ok(())
 }

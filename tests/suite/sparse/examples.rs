@@ -73,7 +73,9 @@ fn spmv(backend: &str) -> Outcome {
     );
     assert!(refusal(&run("spmv", backend, &["absent.mtx"])).contains("absent.mtx"));
     assert!(refusal(&run("spmv", backend, &["--fromat"])).contains("--fromat"));
-    assert!(refusal(&run("spmv", backend, &["--format", "ell"])).contains("expected csr"));
+    assert!(
+        refusal(&run("spmv", backend, &["--format", "ell"])).contains("expected one of dense, csr")
+    );
     Ok(())
 }
 

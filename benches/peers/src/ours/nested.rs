@@ -32,15 +32,23 @@ impl Ours {
         for (leaf, bytes) in schema.signature().iter().zip(work.describe().1) {
             let floats = self.device.array::<f32>(bytemuck::cast_slice(bytes))?;
             match leaf.ty {
-                Type::U32 => leaves.insert(leaf.key(), &self.device.array::<u32>(bytemuck::cast_slice(bytes))?),
-                Type::I32 => leaves.insert(leaf.key(), &floats.map(|own| own.cast::<i32>()).collect()?),
+                Type::U32 => leaves
+                    .insert(leaf.key(), &self.device.array::<u32>(bytemuck::cast_slice(bytes))?),
+                Type::I32 => {
+                    leaves.insert(leaf.key(), &floats.map(|own| own.cast::<i32>()).collect()?)
+                }
                 _ => leaves.insert(leaf.key(), &floats),
             }?;
         }
         let batch = Batch::nest(&schema, &leaves).wait()?;
         self.trial(
             move || summary::summarise(&queries::Events::of(&batch)?.queries()?),
-            |all| Ok(all.iter().map(|own| words(own.histogram.iter().map(|&count| count as f32).collect())).collect()),
+            |all| {
+                Ok(all
+                    .iter()
+                    .map(|own| words(own.histogram.iter().map(|&count| count as f32).collect()))
+                    .collect())
+            },
         )
     }
 
@@ -50,10 +58,13 @@ impl Ours {
         self.trial(
             move || tfrecord::read_host(&file, &Encoding::features()),
             |host| {
-                let (batch, mut columns) = (Batch::from_host(&self.device, host)?, Columns::default());
+                let (batch, mut columns) =
+                    (Batch::from_host(&self.device, host)?, Columns::default());
                 for ((name, _), column) in FEATURES.iter().zip(&mut columns.0) {
                     let lists = batch.field(*name)?;
-                    let values = bytes::<u8>(&lists).or_else(|_| bytes::<f32>(&lists)).or_else(|_| bytes::<i64>(&lists));
+                    let values = bytes::<u8>(&lists)
+                        .or_else(|_| bytes::<f32>(&lists))
+                        .or_else(|_| bytes::<i64>(&lists));
                     *column = (lists.lengths()?.read().wait()?, values?);
                 }
                 Ok(columns.answer())

@@ -4,7 +4,6 @@ mod decode;
 mod encode;
 mod row;
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Keys;
@@ -26,10 +25,7 @@ pub struct Signature {
 
 impl Signature {
     pub fn new(schema: Schema, keyed_by: Keys) -> Self {
-        let mut seen = HashSet::new();
         let key = |leaf: &Leaf| match keyed_by {
-            // A field with an empty name has the same path in text as the rows themselves.
-            Keys::Paths if !seen.insert(leaf.key()) => format!("{}#{}", leaf.key(), leaf.position),
             Keys::Paths => leaf.key(),
             Keys::Positions => format!("_{}", leaf.position),
         };

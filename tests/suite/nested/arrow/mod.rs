@@ -87,7 +87,7 @@ fn encode(name: &str, batches: &[RecordBatch], options: IpcWriteOptions) -> Vec<
 }
 
 /// The batches that arrow-rs reads, in the format that the name implies.
-fn decode(path: &Path) -> Vec<RecordBatch> {
+pub fn decode(path: &Path) -> Vec<RecordBatch> {
     use sprag::io::arrow::arrow_ipc::reader::{FileReader, StreamReader};
     let file = std::fs::File::open(path).unwrap();
     match path.extension().unwrap().eq_ignore_ascii_case("arrows") {
