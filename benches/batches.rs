@@ -32,6 +32,7 @@ struct Input {
     batch: Batch,
     host: HostBatch,
     name: Batch,
+    same_name: Batch,
     score: Array<f32>,
     x: Ragged<f32>,
     shuffled: Array<u32>,
@@ -57,7 +58,7 @@ const CASES: &[Case<Input>] = cases! {
     "reduce_rows", |Input { batch, .. }| batch.field("points/x")?.reduce_rows::<f32>(Sum);
     "char_count", |Input { name, .. }| name.char_count()?.collect();
     "text_eq", |Input { name, .. }| name.text_eq("abc")?.collect();
-    "text_cmp", |Input { name, .. }| name.text_cmp(name)?.collect();
+    "text_cmp", |Input { name, same_name, .. }| name.text_cmp(same_name)?.collect();
     "contains", |Input { name, .. }| name.contains("abc")?.collect();
 };
 
@@ -84,6 +85,7 @@ impl Input {
             device: device.clone(),
             host: batch.read_host().wait()?,
             name: batch.field("name")?,
+            same_name: batch.field("name")?.shrink_to_fit().wait()?,
             x: batch.field("points/x")?.ragged()?,
             shuffled: floats(rows, 6)?.argsort()?,
             score,

@@ -1,8 +1,9 @@
-//! Flat, ragged and sparse arrays on any GPU, with kernels written as Rust closures.
+//! Flat, ragged, nested and sparse arrays on any GPU, with kernels written as Rust closures.
 //!
-//! Open a [`Device`], and put an [`Array`], a [`Ragged`] array or a [`Sparse`] tensor on it.
-//! Closures work on [`Expr`] values, and answers come back as a [`Pending`]. The [`manual`] has
-//! pages on kernels, elements, maths, algorithms, ragged arrays, sparse tensors, files and embedding.
+//! Open a [`Device`], and put an [`Array`], a [`Ragged`] array, a [`Batch`] of records or a [`Sparse`]
+//! tensor on it. Closures work on [`Expr`] values, and answers come back as a [`Pending`]. If the types
+//! are known only at run time, use [`dynamic`]. The [`manual`] has a page on each of these, and on
+//! kernels, elements, maths, files and embedding.
 //!
 #![doc = include_str!("../docs/guide.md")]
 

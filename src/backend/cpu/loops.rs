@@ -71,6 +71,27 @@ impl Meaning for Elementwise {
             )
         })
     }
+
+    fn mostly(
+        self,
+        fast: impl Fn(f32) -> f32 + Copy + Send + Sync + 'static,
+        exact: fn(f32) -> f32,
+    ) -> Loop {
+        let first = self.any(
+            #[inline(always)]
+            move |a, _| fast(a),
+        );
+        Box::new(move |out, a, b| {
+            first(out, a, b);
+            let out: &mut [f32] = cast_slice_mut(out);
+            if out.iter().fold(false, |any, own| any | own.is_nan()) {
+                out.iter_mut()
+                    .zip(cast_slice(a))
+                    .filter(|(own, _)| own.is_nan())
+                    .for_each(|(own, &a)| *own = exact(a));
+            }
+        })
+    }
 }
 
 pub(super) fn cast(from: Type, to: Type) -> Loop {

@@ -1,8 +1,8 @@
 //! What is known of each builtin operator. The table has a row for each.
 
-mod exp;
 mod hyperbolic;
 mod table;
+mod vectorisable;
 
 pub(crate) use self::table::Builtin;
 use super::{Lane, Type};
@@ -80,6 +80,15 @@ pub(crate) trait Meaning: Sized {
         self,
         f: impl Fn(A, A) -> R + Copy + Send + Sync + 'static,
     ) -> Self::Output;
+
+    /// A function of an `f32` that is `exact`, and that `fast` gives unless it gives a NaN.
+    fn mostly(
+        self,
+        _fast: impl Fn(f32) -> f32 + Copy + Send + Sync + 'static,
+        exact: fn(f32) -> f32,
+    ) -> Self::Output {
+        self.any(move |a, _| exact(a))
+    }
 
     fn commutative<A: Lane>(
         self,

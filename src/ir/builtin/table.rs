@@ -4,9 +4,10 @@
 //! In the WGSL, `{a}` and `{b}` are the operands, `{T}` their type and `{BITS}` its width.
 //! Functions such as `min_{T}` are in `shaders/maths/`, and supply what WGSL lacks or answers
 //! differently from Rust. On the CPU a `bool` is a `u32`, and a unary operator ignores `b`.
+//! After a `=>` comes the meaning wherever the first, faster one gives a NaN.
 
-use super::exp::exp;
 use super::hyperbolic::{acosh, asinh, atanh};
+use super::vectorisable::{cbrt, exp, turned_sin};
 use super::{Accuracy, Meaning, Signature, Type};
 
 /// The Rust type behind each [`Type`].
@@ -25,7 +26,7 @@ fn quotient(a: u32, b: u32) -> u32 {
 
 macro_rules! builtins {
     ($($name:ident: $signature:ident $(, $accuracy:ident)? {
-        $([$($ty:ident)+] $wgsl:literal, $meaning:expr;)+
+        $([$($ty:ident)+] $wgsl:literal, $meaning:expr $(=> $exact:expr)?;)+
     })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Builtin { $($name),* }
@@ -53,10 +54,21 @@ macro_rules! builtins {
             /// Hands `to` the meaning for operands of type `ty`, if the builtin takes them.
             pub fn meaning<M: Meaning>(self, ty: Type, to: M) -> Option<M::Output> {
                 match (self, ty.lane()) {
-                    $($($((Self::$name, Type::$ty) => Some(builtins!(@$signature to, $ty, $meaning)),)+)+)*
+                    $($((Self::$name, $(Type::$ty)|+) => {
+                        builtins!(@meaning $signature to, ty, [$($ty)+], $meaning $(, $exact)?)
+                    })+)*
                     _ => None,
                 }
             }
+        }
+    };
+    (@meaning Unary $to:ident, $lane:ident, [F32], $fast:expr, $exact:expr) => {
+        Some($to.mostly($fast, $exact))
+    };
+    (@meaning $signature:ident $to:ident, $lane:ident, [$($ty:ident)+], $meaning:expr) => {
+        match $lane.lane() {
+            $(Type::$ty => Some(builtins!(@$signature $to, $ty, $meaning)),)+
+            _ => None,
         }
     };
     (@Commutative $to:ident, $ty:ident, $meaning:expr) => { $to.commutative::<lane::$ty>($meaning) };
@@ -160,7 +172,10 @@ builtins! {
     Midpoint: Binary, Approximate { [F32 F64] "midpoint_{T}({a}, {b})", |a, b| a.midpoint(b); }
 
     Sqrt: Unary, Rounded { [F32 F64] "sqrt_{T}({a})", |a, _| a.sqrt(); }
-    Cbrt: Unary, Approximate { [F32 F64] "cbrt_{T}({a})", |a, _| a.cbrt(); }
+    Cbrt: Unary, Approximate {
+        [F32] "cbrt_f32({a})", |a, _| cbrt(a);
+        [F64] "cbrt_f64({a})", |a, _| a.cbrt();
+    }
     Hypot: Binary, Approximate { [F32 F64] "hypot_{T}({a}, {b})", |a, b| a.hypot(b); }
     Powf: Binary, Approximate { [F32 F64] "powf_{T}({a}, {b})", |a, b| a.powf(b); }
     // The exponent is an `i32`, cast. The checked backend moves it slightly, and so it is rounded.
@@ -177,8 +192,14 @@ builtins! {
     Log2: Unary, Approximate { [F32 F64] "log2_{T}({a})", |a, _| a.log2(); }
     Log10: Unary, Approximate { [F32 F64] "log10_{T}({a})", |a, _| a.log10(); }
 
-    Sin: Unary, Periodic { [F32 F64] "sin_{T}({a})", |a, _| a.sin(); }
-    Cos: Unary, Periodic { [F32 F64] "cos_{T}({a})", |a, _| a.cos(); }
+    Sin: Unary, Periodic {
+        [F32] "sin_f32({a})", |a| turned_sin(a, 0.0) => f32::sin;
+        [F64] "sin_f64({a})", |a, _| a.sin();
+    }
+    Cos: Unary, Periodic {
+        [F32] "cos_f32({a})", |a| turned_sin(a, 1.0) => f32::cos;
+        [F64] "cos_f64({a})", |a, _| a.cos();
+    }
     Tan: Unary, Periodic { [F32 F64] "tan_{T}({a})", |a, _| a.tan(); }
     Asin: Unary, Approximate { [F32 F64] "atan2_{T}({a}, other_leg_{T}({a}))", |a, _| a.asin(); }
     Acos: Unary, Approximate { [F32 F64] "atan2_{T}(other_leg_{T}({a}), {a})", |a, _| a.acos(); }
