@@ -21,7 +21,7 @@ A TFRecord file gives a column for each feature, unless its schema is given: '{i
 
 /// Without this limit, a tiny file could ask for tens of gigabytes.
 const MOST_DENSE_ITEMS: usize = 1 << 28;
-const RECORDS_IN_A_BATCH: usize = 1 << 15;
+const RECORDS_IN_A_BATCH: usize = 1 << 12;
 
 fn main() -> std::process::ExitCode {
     common::main(USAGE, |device, mut arguments| {

@@ -33,6 +33,13 @@ pub(crate) fn enclose<T>(
     f.write_str(brackets[1])
 }
 
+pub(crate) enum Literal {
+    Text(String),
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Parser<'a> {
     text: &'a str,
@@ -79,7 +86,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The same for the characters that are `inside` a token.
-    pub fn token<T>(
+    fn token<T>(
         &mut self,
         what: &str,
         inside: fn(char) -> bool,
@@ -111,6 +118,18 @@ impl<'a> Parser<'a> {
             name.push(character);
             self.rest = rest;
         }
+    }
+
+    pub fn literal(&mut self) -> Result<Literal> {
+        if { *self }.takes('"') {
+            return self.name().map(Literal::Text);
+        }
+        let number = |token: &str| {
+            let flag = token.to_lowercase().parse().map(Literal::Bool).ok();
+            flag.or(token.parse().map(Literal::Int).ok()).or(token.parse().map(Literal::Float).ok())
+        };
+        let is_inside = |own: char| own.is_alphanumeric() || "+-.".contains(own);
+        self.token("a number, a bool, or text in quotes", is_inside, number)
     }
 
     /// Items with commas between them, and perhaps after them, up to `close`.

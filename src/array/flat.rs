@@ -120,6 +120,10 @@ impl Flat {
         }
     }
 
+    pub fn is_lazy(&self) -> bool {
+        matches!(self.items, Items::Lazy(_))
+    }
+
     /// Whether only a segmented primitive can evaluate the items.
     pub fn needs_rows(&self) -> bool {
         matches!(&self.items, Items::Lazy(closure) if closure.function.uses(Op::Row))

@@ -44,13 +44,12 @@ impl<T: ToValue + ?Sized> ToValue for &T {
 impl Value {
     /// Its data, whose items must be `T`s. It gains a flag that is always set if only that is lacking.
     fn data_of<T: Dynamic>(&self, layout: Layout, at: SourceLine) -> Result<Data> {
-        match self.element_type().filter(|_| self.layout() == layout) {
-            Some(own) if own == T::ELEMENT_TYPE => Ok(self.data().clone()),
-            Some(own) if own.nullable() == T::ELEMENT_TYPE => {
-                Ok(self.to_nullable(at)?.data().clone())
-            }
-            _ => Err(self.mismatch(format!("{}<{}>", layout.name(), T::ELEMENT_TYPE), at)),
-        }
+        let own = match self.element_type().filter(|_| self.layout() == layout) {
+            Some(own) if own == T::ELEMENT_TYPE => self,
+            Some(own) if own.nullable() == T::ELEMENT_TYPE => &self.to_nullable(at)?,
+            _ => return Err(self.mismatch(format!("{}<{}>", layout.name(), T::ELEMENT_TYPE), at)),
+        };
+        Ok(if layout == Layout::Sparse { own.stored(at)? } else { own.clone() }.data().clone())
     }
 }
 
@@ -195,13 +194,15 @@ impl Value {
     #[track_caller]
     pub fn read_host(&self) -> Pending<HostBatch> {
         let at = Location::caller();
-        let of = |items: &Flat, form: Form| Ok(Batch::of_elements(items, &form, at)?.read_host());
+        let of = |items: &Flat, form: Form| {
+            Ok(Batch::of_elements(items, &form, at)?.blaming(at).read_host())
+        };
         Pending::try_start(|| match self.data() {
             Data::Text(text) => {
                 let schema = Schema::new(Kind::Text)?;
                 Ok(Pending::ready(HostBatch::from_rows(&schema, [Datum::from(&**text)])))
             }
-            Data::Number(number) => Ok(number.to_scalar(at)?.read_host()),
+            Data::Number(number) => Ok(Pending::ready(number.to_host_batch())),
             Data::Scalar(items) => of(items, self.element(at)?.form()),
             Data::Sparse(tensor) => {
                 let place = Form::Tuple(vec![Form::Scalar(Type::U32); tensor.shape().len()]);
@@ -210,7 +211,7 @@ impl Value {
                     Form::Struct(vec![("at", place), ("value", self.element(at)?.form())]),
                 )
             }
-            _ => Ok(Batch::from_value(self, at)?.read_host()),
+            _ => Ok(Batch::from_value(self, at)?.blaming(at).read_host()),
         })
     }
 }

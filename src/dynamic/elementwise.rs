@@ -23,63 +23,82 @@ pub(super) fn apply(
     at: SourceLine,
     body: Body<'_>,
 ) -> Result<Value> {
-    let Some(leader) = operands.iter().rev().max_by_key(|own| own.layout() as u8) else {
+    let originals = operands;
+    let operands = originals.iter().map(|own| own.unnested(at)).collect::<Result<Vec<_>>>()?;
+    let has_nulls = operands.len() > 1
+        && operands.iter().any(|own| own.element_type().is_some_and(|own| own.is_nullable));
+    let is_mask = |place: usize| {
+        stored.contains(&place) && !has_nulls && operands[place].layout() == Layout::Sparse
+    };
+
+    // The first of these gives the result its shape.
+    let mut places = Vec::from_iter(0..operands.len());
+    places.sort_by_key(|&k| {
+        Reverse((
+            operands[k].layout() as u8,
+            depth(&operands[k]),
+            is_mask(k),
+            originals[k].layout() as u8,
+        ))
+    });
+    let Some(&first) = places.first() else {
         return Error::invalid("found no values, expected at least one", at);
     };
-    let is_listed = matches!(leader.layout(), Layout::Ragged | Layout::Nested);
-    let is_stray = |own: &&&Value| {
-        own.layout() == Layout::Text || (is_listed && own.layout() == Layout::Sparse)
-    };
-    if let Some(stray) = operands.iter().find(is_stray) {
-        let expected =
-            if is_listed { format!("numbers that go with {leader}") } else { "numbers".into() };
-        return Err(stray.mismatch(expected, at));
-    }
-    if leader.layout() == Layout::Number {
-        return on_host(operands, at, body);
+    originals.iter().try_for_each(|own| own.require_beside(originals[first], at))?;
+    places.retain(|&place| operands[place].layout() as u8 >= Layout::Flat as u8);
+    if operands[first].layout() == Layout::Number {
+        return Ok(Data::Number(HostNumber::compute(&operands, at, body)?).value());
     }
 
-    let operands = operands.iter().map(|own| own.unnested(at)).collect::<Result<Vec<_>>>()?;
-    let mut places = Vec::from_iter(
-        (0..operands.len()).filter(|&k| operands[k].layout() as u8 >= Layout::Flat as u8),
-    );
-    places.sort_by_key(|&place| Reverse(operands[place].layout() as u8));
     let kernel = Kernel::trace(&operands, &places, at, body)?;
     let arrays = Vec::from_iter(places.iter().map(|&place| &operands[place]));
-    match arrays.first().map(|first| first.data()) {
-        Some(Data::Sparse(_)) => {
-            let has_nulls =
-                arrays.iter().any(|own| own.element_type().is_some_and(|own| own.is_nullable));
-            let is_stored =
-                |place: &usize| stored.contains(place) && (!has_nulls || operands.len() == 1);
-            let is_masked =
-                places.iter().filter(|&&k| operands[k].layout() == Layout::Sparse).all(is_stored);
-            on_tensors(&arrays, is_masked, &kernel, at)
+    let items = match operands[first].data() {
+        Data::Sparse(_) => {
+            return on_tensors(
+                &arrays,
+                places.iter().filter(|&&k| is_mask(k)).count(),
+                &kernel,
+                at,
+            );
         }
-        Some(Data::Ragged(first)) if leader.layout() == Layout::Ragged => {
-            let lists = side_by_side(first, &arrays[1..], at)?;
-            Ok(Data::Ragged(lists.with_scalars(kernel.map(&lists.flat(), at)?)).of(kernel.result))
+        Data::Ragged(lists) if originals[first].layout() == Layout::Ragged => {
+            let lists = side_by_side(lists, &arrays[1..], at)?;
+            let result = Data::Ragged(lists.with_scalars(kernel.map(&lists.flat(), at)?));
+            return Ok(result.of(kernel.result));
         }
-        Some(Data::Ragged(first)) => {
-            let items = side_by_side(first, &arrays[1..], at)?.detached(at)?;
-            leader.with_items(kernel.map(&items, at)?, kernel.result, at)
+        Data::Ragged(lists) => side_by_side(lists, &arrays[1..], at)?.detached(at)?,
+        Data::Scalar(one) => one.components(0..0),
+        _ => zipped(&arrays, at)?,
+    };
+    let result = originals[first].with_items(kernel.map(&items, at)?, kernel.result, at)?;
+    places.iter().skip(1).try_fold(result, |result, &place| {
+        match (result.data(), originals[place].data()) {
+            (Data::Nested(own), Data::Nested(other)) => {
+                Ok(Data::Nested(own.with_null_lists_of(other, at)?).value())
+            }
+            _ => Ok(result),
         }
-        Some(_) => leader.with_items(kernel.map(&zipped(&arrays, at)?, at)?, kernel.result, at),
-        None => leader.with_items(
-            kernel.map(&leader.items(at)?.components(0..0), at)?,
-            kernel.result,
-            at,
-        ),
-    }
+    })
 }
 
-fn on_host(operands: &[&Value], at: SourceLine, body: Body<'_>) -> Result<Value> {
-    let scalars = operands
-        .iter()
-        .map(|own| own.to::<HostNumber>()?.to_scalar(at))
-        .collect::<Result<Vec<_>>>()?;
-    let result = apply(&Vec::from_iter(&scalars), &[], at, body)?;
-    Ok(Data::Number(HostNumber::of_scalar(&result, at)?).value())
+fn depth(value: &Value) -> usize {
+    if let Data::Ragged(lists) = value.data() { lists.outer.len() + 1 } else { 0 }
+}
+
+impl Value {
+    /// Requires this to be an operand that goes with `first`.
+    fn require_beside(&self, first: &Self, at: SourceLine) -> Result<()> {
+        let layouts = [self.layout(), first.layout()];
+        let is_listed = layouts.iter().any(|own| matches!(own, Layout::Ragged | Layout::Nested));
+        match self.device().zip(first.device()) {
+            _ if layouts[0] == Layout::Text => Err(self.mismatch("numbers", at)),
+            _ if is_listed && layouts.contains(&Layout::Sparse) => {
+                Err(self.mismatch(format!("numbers that go with {first}"), at))
+            }
+            Some((own, others)) if own != others => Err(Error::WrongDevice { at }),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// The items of all of `arrays` together.
@@ -87,9 +106,13 @@ fn zipped(arrays: &[&Value], at: SourceLine) -> Result<Flat> {
     arrays[1..].iter().try_fold(arrays[0].items(at)?, |all, own| all.zip(&own.items(at)?, at))
 }
 
-/// Each scalar of `first` with that of each ragged array, and its row's value in each flat one.
+/// Each scalar of `first` with that of each ragged array, and its row's value in any with a level less.
 fn side_by_side(first: &Lists, others: &[&Value], at: SourceLine) -> Result<Lists> {
     others.iter().try_fold(first.clone(), |all, own| match own.data() {
+        Data::Ragged(lists) if depth(own) == all.outer.len() => {
+            let beside = lists.aligned(&all.parents(at)?, at)?;
+            all.zip_rows(&beside.flatten(at)?, at)
+        }
         Data::Ragged(lists) if lists.features == 1 && all.features != 1 => all.zip_items(lists, at),
         Data::Ragged(lists) if all.features == 1 && lists.features != 1 => {
             let (both, count) = (lists.zip_items(&all, at)?, lists.scalars.types().len());
@@ -101,38 +124,33 @@ fn side_by_side(first: &Lists, others: &[&Value], at: SourceLine) -> Result<List
     })
 }
 
-/// The tensors come first among the `arrays`. If they are a mask, only places that all store count.
-fn on_tensors(
-    arrays: &[&Value],
-    is_masked: bool,
-    kernel: &Kernel,
-    at: SourceLine,
-) -> Result<Value> {
-    let tensors: Vec<&AnyTensor> = arrays
-        .iter()
-        .map_while(|own| if let Data::Sparse(own) = own.data() { Some(own) } else { None })
-        .collect();
-    let dense = &arrays[tensors.len()..];
-    tensors.iter().try_for_each(|own| own.require_shape(tensors[0].shape(), at))?;
+/// The tensors come first among the `arrays`. Only places that the first `masks` all store count.
+fn on_tensors(arrays: &[&Value], masks: usize, kernel: &Kernel, at: SourceLine) -> Result<Value> {
+    let tensors = Vec::from_iter(arrays.iter().map_while(|own| own.tensor()));
+    let first = tensors[0];
+    tensors.iter().try_for_each(|own| own.require_shape(first.shape(), at))?;
+    let are_aligned = tensors[1..].iter().all(|own| own.is_aligned_with(first));
+    let is_sparse = masks > 0 || (tensors.len() == arrays.len() && kernel.keeps_zero(at)?);
     let result = match tensors[..] {
-        _ if !is_masked && !(dense.is_empty() && kernel.keeps_zero(at)?) => {
-            let items = kernel.map(&zipped(arrays, at)?, at)?;
-            return dense.first().unwrap_or(&arrays[0]).with_items(items, kernel.result, at);
+        _ if !is_sparse => {
+            return arrays[0].with_items(kernel.map(&zipped(arrays, at)?, at)?, kernel.result, at);
         }
-        [only] => {
-            let only = only.canonical(at)?;
-            let beside =
-                |all: Flat, own: &&Value| all.zip(&only.at_entries(&own.items(at)?, at)?, at);
-            let items = dense.iter().try_fold(only.values().clone(), beside)?;
-            only.with_values(&kernel.map(&items, at)?, at)
+        [_, second] if masks == 2 && !are_aligned => {
+            first.intersection(second, &kernel.function, at)?
         }
-        [first, second] if is_masked => first.intersection(second, &kernel.function, at),
-        _ => (1..tensors.len()).try_fold(tensors[0].clone(), |all, next| {
+        _ if masks > 0 || are_aligned => {
+            let first = first.canonical(at)?;
+            let beside = |all: Flat, own: &&Value| all.zip(&own.at_entries_of(&first, at)?, at);
+            first.with_values(
+                &kernel.map(&arrays[1..].iter().try_fold(first.values().clone(), beside)?, at)?,
+            )
+        }
+        _ => (1..tensors.len()).try_fold(first.clone(), |all, next| {
             let last = (next + 1 == tensors.len()).then_some(&kernel.function);
             all.union(tensors[next], &joining([&all, tensors[next]], last), at)
-        }),
+        })?,
     };
-    Ok(Data::Sparse(result?).of(kernel.result))
+    Ok(Data::Sparse(result).of(kernel.result))
 }
 
 /// For a union: the values of two tensors side by side, or any `function` of those.
@@ -154,8 +172,8 @@ pub(super) fn on_values(function: impl Fn(&[AnyExpr]) -> AnyExpr) -> impl Fn(&[I
 /// # Elementwise work
 ///
 /// The closure is traced for the operands' types at each call, and compiled once for each set of
-/// them. The result is null wherever an operand is. Flat and ragged results are lazy, so chains
-/// fuse. The [manual](crate::manual::dynamic#layouts) says which layouts go together.
+/// them. The result is null wherever an operand is. Results are lazy, so chains fuse, unless they
+/// are scalars or have new entries. The [manual](crate::manual::dynamic#layouts) says which layouts go together.
 impl Value {
     /// `function` of each item. A tensor is as if dense, and stays sparse if zero gives zero.
     ///

@@ -62,6 +62,43 @@ impl AnyExpr {
         }
     }
 
+    pub(super) fn plain(self) -> Option<HostNumber> {
+        if let Term::Plain(number) = self.0 { Some(number) } else { None }
+    }
+
+    /// `operation` of promoted operands. If all are plain, it is worked out now in 64 bits, and is plain.
+    pub(super) fn of_promoted<const N: usize>(
+        operands: [Self; N],
+        adjust: fn(ValueType) -> ValueType,
+        at: SourceLine,
+        operation: impl Fn(ValueType, [Self; N]) -> Result<Self>,
+    ) -> Self {
+        let in_type = |ty| {
+            Self::attempt(|| {
+                let widened =
+                    operands.iter().map(|own| own.widened(ty, at)).collect::<Result<Vec<_>>>()?;
+                operation(ty, std::array::from_fn(|place| widened[place]))
+            })
+        };
+        Self::attempt(|| match operands.iter().map(|own| own.plain()).collect::<Option<Vec<_>>>() {
+            None => Ok(in_type(adjust(Self::common_type(&operands, at)?))),
+            Some(numbers) => {
+                let rank = |ty: &ValueType| {
+                    (
+                        ty.is_complex(),
+                        ty.part().is_float(),
+                        ty.part() == Type::U64,
+                        ty.part().bits(),
+                    )
+                };
+                let widest =
+                    numbers.into_iter().map(HostNumber::widest_type).max_by_key(rank).map(adjust);
+                let ty = widest.filter(|&ty| ty != Type::F32.into()).unwrap_or(Type::F64.into());
+                HostNumber::compute(&[], at, &|_| in_type(ty).into()).map(Self::from)
+            }
+        })
+    }
+
     /// Its scalars, once it has been [widened](Self::widened).
     pub(super) fn parts(self) -> Vec<Handle> {
         let Term::Traced(ty, parts) = self.0 else { unreachable!("it has been given a type") };
@@ -105,19 +142,6 @@ impl AnyExpr {
         Ok(operands.iter().fold(ty, beside))
     }
 
-    /// The operands in their common type, or in what `adjust` makes of that.
-    pub(super) fn promoted<const N: usize>(
-        mut operands: [Self; N],
-        adjust: fn(ValueType) -> ValueType,
-        at: SourceLine,
-    ) -> Result<(ValueType, [Self; N])> {
-        let ty = adjust(Self::common_type(&operands, at)?);
-        for operand in &mut operands {
-            *operand = operand.widened(ty, at)?;
-        }
-        Ok((ty, operands))
-    }
-
     /// `builtin` of operands that have the type `ty`, which it must take.
     pub(super) fn builtin(
         builtin: Builtin,
@@ -155,8 +179,7 @@ impl AnyExpr {
         adjust: fn(ValueType) -> ValueType,
     ) -> Self {
         let at = Location::caller();
-        Self::attempt(|| {
-            let (ty, operands) = Self::promoted(operands, adjust, at)?;
+        Self::of_promoted(operands, adjust, at, |ty, operands| {
             Self::builtin(builtin, ty, &operands, at)
         })
     }
@@ -202,20 +225,33 @@ impl AnyExpr {
         })
     }
 
-    /// `if_true` where this `bool` holds, and `if_false` elsewhere.
+    /// `if_true` where this `bool` holds, and `if_false` elsewhere. Two plain numbers give an `i32` or
+    /// an `f32`, so [cast](Self::cast) one for another type.
     #[track_caller]
     pub fn select(self, if_true: impl Into<Self>, if_false: impl Into<Self>) -> Self {
         let at = Location::caller();
         Self::attempt(|| {
-            let (ty, [a, b]) = Self::promoted([if_true.into(), if_false.into()], same, at)?;
-            Ok(Self::new(ty, choose(self.flag(at)?, &a.parts(), &b.parts())))
+            let sides = [if_true.into(), if_false.into()];
+            let chosen = |ty, [a, b]: [Self; 2]| {
+                Ok(Self::new(ty, choose(self.flag(at)?, &a.parts(), &b.parts())))
+            };
+            if self.plain().is_some() {
+                return Ok(Self::of_promoted(sides, same, at, chosen));
+            }
+            let ty = Self::common_type(&sides, at)?;
+            chosen(ty, [sides[0].widened(ty, at)?, sides[1].widened(ty, at)?])
         })
+    }
+
+    /// This, which is known to be a `bool`, unless the trace has failed.
+    pub(super) fn to_flag(self) -> Expr<bool> {
+        self.plain().map_or_else(|| self.typed::<bool>(), |own| (own == true.into()).capture())
     }
 
     /// This, which must be a `bool`.
     pub(super) fn flag(self, at: SourceLine) -> Result<Expr<bool>> {
         match self.value_type() {
-            ty @ ValueType::Scalar(Type::Bool) => Ok(self.widened(ty, at)?.typed::<bool>()),
+            ValueType::Scalar(Type::Bool) => Ok(self.to_flag()),
             ty => Err(Error::type_mismatch("a bool", ty, at)),
         }
     }

@@ -83,6 +83,20 @@ impl Value {
         }
     }
 
+    /// A flat or a ragged array with the same groups. Those of a tensor have only what it stores.
+    pub(super) fn stored_groups<'a>(
+        &self,
+        over: Over<'a>,
+        is_ordered: bool,
+        at: SourceLine,
+    ) -> Result<(Self, Over<'a>)> {
+        let Some(tensor) = self.tensor() else { return Ok((self.unnested(at)?, over)) };
+        Ok((
+            self.with(Data::Ragged(tensor.grouped(&over.dimensions(tensor), is_ordered, at)?)),
+            Over::Rows,
+        ))
+    }
+
     /// Its items, and how they go together. It must not be a tensor.
     pub(super) fn groups(
         &self,
@@ -112,11 +126,18 @@ impl Value {
 
     /// The total of each group.
     pub(super) fn totals(&self, over: Over<'_>, fold: &Fold, at: SourceLine) -> Result<Flat> {
-        let input = fold.input(&self.unnested(at)?, at)?;
-        if let Data::Sparse(tensor) = input.data() {
-            return tensor.reduce_as_dense(&over.dimensions(tensor), &fold.monoid, at);
+        if !self.element(at)?.is_nullable
+            && let Some(tensor) = self.tensor()
+        {
+            let input = fold.input(self, at)?;
+            return input.tensor().expect("it is one").reduce_as_dense(
+                &over.dimensions(tensor),
+                &fold.monoid,
+                at,
+            );
         }
-        let (items, by) = input.groups(over, at)?;
+        let (own, over) = self.stored_groups(over, !fold.monoid.is_plain(), at)?;
+        let (items, by) = fold.input(&own, at)?.groups(over, at)?;
         by.reduce(&items, fold.monoid.clone(), None, at)
     }
 

@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use num_complex::Complex;
+
 use super::{AnyExpr, Data, ElementType, HostNumber, Value};
 use crate::array::{Flat, choose, is_zero, zeros};
-use crate::backend::{Builder, Closure, Extent};
+use crate::backend::{Closure, Extent};
 use crate::error::SourceLine;
 use crate::trace::{Handle, Handles, Scope, trace};
-use crate::{Device, Element, Expr, Result, Traced, Type, lit};
+use crate::{Device, Element, Expr, Result, Traced, Type, ValueType, lit};
 
 /// Where work on plain numbers alone is done.
 static HOST: LazyLock<Device> = LazyLock::new(Device::cpu);
@@ -33,7 +35,7 @@ impl Item {
 
     /// Whether it has a value.
     pub fn is_valid(self) -> AnyExpr {
-        AnyExpr::new(Type::Bool, self.is_some.unwrap_or_else(|| lit(true)).handles())
+        self.is_some.map_or(true.into(), |flag| AnyExpr::new(Type::Bool, flag.handles()))
     }
 
     /// Its value, or else `default`.
@@ -131,25 +133,34 @@ impl Kernel {
 }
 
 impl HostNumber {
-    /// This number on the CPU backend, in the widest type of its kind.
-    pub(super) fn to_scalar(self, at: SourceLine) -> Result<Value> {
-        let ty = self.widest_type();
-        let lanes = ty.parts().into_iter().zip(self.fit(ty, at)?);
-        let item = |b: &mut Builder| lanes.map(|(ty, bits)| b.param(ty, bits)).collect();
-        Ok(Data::Scalar(Flat::tabulate(&HOST, Extent::exactly(1), at, item)?.collect(at)?).of(ty))
-    }
-
-    /// The number that a scalar on the CPU backend holds.
-    pub(super) fn of_scalar(scalar: &Value, at: SourceLine) -> Result<Self> {
-        use crate::nested::Datum;
-        match scalar.read_host().wait()?.row(0) {
-            Some(Datum::Bool(flag)) => Ok(Self::Bool(flag)),
-            Some(Datum::Int(int)) => Ok(Self::Int(int)),
-            Some(Datum::Float(real)) => Ok(Self::Float(real)),
-            Some(Datum::List(parts)) if let [Datum::Float(re), Datum::Float(im)] = parts[..] => {
-                Ok(Self::Complex(num_complex::Complex::new(re, im)))
-            }
-            _ => Err(scalar.mismatch("a number", at)),
+    /// What `body` makes of plain `operands`, on the CPU backend.
+    pub(super) fn compute(operands: &[Value], at: SourceLine, body: Body<'_>) -> Result<Self> {
+        let result = std::cell::Cell::new(None);
+        let kernel = Kernel::trace(operands, &[], at, &|own| {
+            let value = body(own).value;
+            result.set(value.plain());
+            value.plain().map_or(value, |_| false.into()).into()
+        })?;
+        if let Some(number) = result.get() {
+            return Ok(number);
         }
+        let one = kernel.map(&Flat::blank(&HOST, &Extent::exactly(1)), at)?;
+        let one = Data::Flat(one).of(kernel.result);
+        let ty = kernel.result.value;
+        let wide = match ty.part() {
+            part if part.is_float() => ValueType::Complex(Type::F64),
+            part => if part.is_signed_integer() { Type::I64 } else { Type::U64 }.into(),
+        };
+        let read = |bytes: &[&[u8]]| {
+            Vec::from_iter(bytes.iter().map(|own| bytemuck::pod_read_unaligned::<u64>(own)))
+        };
+        let bits = one.cast_at(wide, at)?.items(at)?.read(at, read)?.wait()?;
+        let float = |part: usize| f64::from_bits(bits[part]);
+        Ok(match ty {
+            ValueType::Complex(_) => Self::Complex(Complex::new(float(0), float(1))),
+            ValueType::Scalar(Type::Bool) => Self::Bool(bits[0] != 0),
+            ValueType::Scalar(ty) if ty.is_float() => Self::Float(float(0)),
+            _ => Self::Int(wide.part().integer(bits[0])),
+        })
     }
 }

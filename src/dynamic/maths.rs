@@ -100,10 +100,12 @@ impl AnyExpr {
     /// rounded towards zero, as a quotient is.
     #[track_caller]
     pub fn pow(self, exponent: impl Into<Self>) -> Self {
-        let (at, exponent) = (Location::caller(), exponent.into());
-        Self::attempt(|| match Self::promoted([self, exponent], same, at)? {
-            (ty, [base, exponent]) if ty.part().is_integer() => Ok(base.whole_power(exponent)),
-            (ty, operands) => Self::builtin(Builtin::Powf, ty, &operands, at),
+        let at = Location::caller();
+        Self::of_promoted([self, exponent.into()], same, at, |ty, [base, exponent]| {
+            match ty.part().is_integer() {
+                true => Ok(base.whole_power(exponent)),
+                false => Self::builtin(Builtin::Powf, ty, &[base, exponent], at),
+            }
         })
     }
 
@@ -144,9 +146,8 @@ impl AnyExpr {
 
     #[track_caller]
     fn part(self, which: usize) -> Self {
-        let (at, ty) = (Location::caller(), self.value_type());
-        Self::attempt(|| {
-            let parts = [self.widened(ty, at)?.parts(), zeros(&[ty.part()])].concat();
+        Self::of_promoted([self], same, Location::caller(), |ty, [own]| {
+            let parts = [own.parts(), zeros(&[ty.part()])].concat();
             Ok(Self::new(ty.part(), parts.get(which..).unwrap_or_default().to_vec()))
         })
     }
@@ -154,27 +155,22 @@ impl AnyExpr {
     /// The conjugate, which for a real number is itself.
     #[track_caller]
     pub fn conj(self) -> Self {
-        let (at, ty) = (Location::caller(), self.value_type());
-        if !ty.is_complex() {
-            return self;
-        }
-        Self::attempt(|| self.widened(ty, at).map(|z| Self::new(ty, on_complex!(ty, |z| z.conj()))))
+        Self::of_promoted([self], same, Location::caller(), |ty, [z]| {
+            Ok(if ty.is_complex() { Self::new(ty, on_complex!(ty, |z| z.conj())) } else { z })
+        })
     }
 
     /// The complex number with this real part, and `im` as its imaginary part.
     #[track_caller]
     pub fn with_im(self, im: impl Into<Self>) -> Self {
         let at = Location::caller();
-        Self::attempt(|| {
-            let as_part = |ty: ValueType| {
-                ty.promote(Type::F32.into()).expect("a float promotes with anything")
-            };
-            match Self::promoted([self, im.into()], as_part, at)? {
-                (ValueType::Scalar(part), parts) => {
-                    Ok(Self::new(ValueType::Complex(part), parts.map(Self::parts).concat()))
-                }
-                (ty, _) => Err(Error::type_mismatch("a real number", ty, at)),
+        let as_part =
+            |ty: ValueType| ty.promote(Type::F32.into()).expect("a float promotes with anything");
+        Self::of_promoted([self, im.into()], as_part, at, |ty, parts| match ty {
+            ValueType::Scalar(part) => {
+                Ok(Self::new(ValueType::Complex(part), parts.map(Self::parts).concat()))
             }
+            _ => Err(Error::type_mismatch("a real number", ty, at)),
         })
     }
 }

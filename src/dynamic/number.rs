@@ -6,6 +6,7 @@ use half::f16;
 use num_complex::Complex;
 
 use crate::error::SourceLine;
+use crate::nested::{Datum, HostBatch, Schema};
 use crate::{Error, Result, ScalarType, Type, ValueType};
 
 /// A plain number on the host. Whichever Rust type it came from, it has no width of its own, and
@@ -42,6 +43,22 @@ impl HostNumber {
             Self::Float(_) => Type::F64.into(),
             Self::Complex(_) => ValueType::Complex(Type::F64),
         }
+    }
+
+    /// One row of it, in its widest type.
+    pub(super) fn to_host_batch(self) -> Result<HostBatch> {
+        let (schema, row) = (
+            Schema::from(self.widest_type().part()),
+            match self {
+                Self::Bool(flag) => flag.into(),
+                Self::Int(int) => Datum::Int(int),
+                Self::Float(real) => real.into(),
+                Self::Complex(z) => {
+                    return HostBatch::from_rows(&"[f64; 2]".parse()?, [vec![z.re, z.im]]);
+                }
+            },
+        );
+        HostBatch::from_rows(&schema, [row])
     }
 
     /// The least and the greatest value of a type.

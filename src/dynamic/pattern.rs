@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Arguments, Data, HostNumber, Matcher, Value};
-use crate::notation::{Name, Parser, enclose};
+use crate::notation::{Literal, Name, Parser, enclose};
 use crate::{Error, Result};
 
 /// The parameters that a [`Handler`](super::Handler) takes. It prints in a
@@ -167,28 +167,20 @@ impl Parser<'_> {
         let binding = match stars {
             [true, true] => Binding::NamedRest,
             [true, false] => Binding::Rest,
-            _ if self.takes('=') => Binding::Optional(Some(self.literal()?.value())),
+            _ if self.takes('=') => Binding::Optional(Some(self.default()?.value())),
             _ if is_optional => Binding::Optional(None),
             _ => Binding::Required,
         };
         Ok(Parameter { name, matcher, binding })
     }
 
-    fn literal(&mut self) -> Result<Data> {
-        if { *self }.takes('"') {
-            return self.name().map(Data::Text);
-        }
-        let number = |token: &str| {
-            let whole = token
-                .to_lowercase()
-                .parse()
-                .map(HostNumber::Bool)
-                .ok()
-                .or(token.parse().map(HostNumber::Int).ok());
-            whole.or(token.parse().map(HostNumber::Float).ok())
-        };
-        let is_inside = |own: char| own.is_alphanumeric() || "+-.".contains(own);
-        self.token("a number, a bool, or text in quotes", is_inside, number).map(Data::Number)
+    fn default(&mut self) -> Result<Data> {
+        Ok(match self.literal()? {
+            Literal::Text(text) => Data::Text(text),
+            Literal::Bool(flag) => Data::Number(HostNumber::Bool(flag)),
+            Literal::Int(int) => Data::Number(HostNumber::Int(int)),
+            Literal::Float(real) => Data::Number(HostNumber::Float(real)),
+        })
     }
 }
 

@@ -113,12 +113,12 @@ impl Value {
 
     /// How it is stored, if it is a tensor.
     pub fn format(&self) -> Option<&Format> {
-        if let Data::Sparse(tensor) = self.data() { Some(tensor.format()) } else { None }
+        self.tensor().map(AnyTensor::format)
     }
 
     /// The size of each dimension, if it is a tensor.
     pub fn shape(&self) -> Option<&[usize]> {
-        if let Data::Sparse(tensor) = self.data() { Some(tensor.shape()) } else { None }
+        self.tensor().map(AnyTensor::shape)
     }
 
     /// The device that it is on, unless it is on the host.
@@ -146,7 +146,8 @@ impl Value {
         let data = match self.data() {
             Data::Flat(items) => Data::Flat(items.keep(at)?),
             Data::Ragged(lists) => Data::Ragged(lists.with_scalars(lists.flat().keep(at)?)),
-            Data::Nested(batch) => Data::Nested(batch.collect()?),
+            Data::Sparse(tensor) => Data::Sparse(tensor.stored(at)?),
+            Data::Nested(batch) => Data::Nested(batch.clone().blaming(at).collect()?),
             _ => return Ok(self.clone()),
         };
         Ok(self.with(data))
@@ -154,6 +155,20 @@ impl Value {
 
     pub(crate) fn data(&self) -> &Data {
         &self.0.data
+    }
+
+    pub(super) fn tensor(&self) -> Option<&AnyTensor> {
+        if let Data::Sparse(tensor) = self.data() { Some(tensor) } else { None }
+    }
+
+    /// The items of a tensor or a row-major array, at each canonical entry of `tensor`.
+    pub(super) fn at_entries_of(&self, tensor: &AnyTensor, at: SourceLine) -> Result<Flat> {
+        match self.tensor() {
+            Some(own) => tensor.look_up_in(own, at),
+            None => {
+                tensor.at_entries(&Vec::from_iter(0..tensor.shape().len()), &self.items(at)?, at)
+            }
+        }
     }
 
     pub(super) fn traits(&self) -> Traits {
@@ -199,6 +214,10 @@ impl Value {
     ) -> Result<Self> {
         Ok(match self.data() {
             Data::Scalar(_) => Data::Scalar(items.collect(at)?).of(element),
+            Data::Sparse(tensor) if *tensor.format() == Format::dense(tensor.shape().len()) => {
+                Data::Sparse(tensor.with_values(&items.with_extent(&tensor.values().extent, at)?))
+                    .of(element)
+            }
             Data::Sparse(tensor) => {
                 Data::Sparse(AnyTensor::dense(tensor.shape(), &items, at)?).of(element)
             }

@@ -53,7 +53,7 @@ pub enum FileFormat {
     /// `.arrow`, `.arrows`, `.feather` or `.ipc`.
     #[cfg(feature = "arrow")]
     Arrow,
-    /// `.tfrecord` or `.tfrecords`, with or without `.gz`.
+    /// `.tfrecord` or `.tfrecords`, with or without `.gz`, or `.tfrec`.
     #[cfg(feature = "tfrecord")]
     TfRecord,
 }
@@ -67,17 +67,18 @@ const ENDINGS: &[(FileFormat, &[&str])] = &[
     #[cfg(feature = "arrow")]
     (FileFormat::Arrow, &[".arrow", ".arrows", ".feather", ".ipc"]),
     #[cfg(feature = "tfrecord")]
-    (FileFormat::TfRecord, &[".tfrecord", ".tfrecord.gz", ".tfrecords", ".tfrecords.gz"]),
+    (FileFormat::TfRecord, &[".tfrecord", ".tfrecord.gz", ".tfrecords", ".tfrecords.gz", ".tfrec"]),
 ];
 
 impl FileFormat {
-    /// The format that a name ends in, in any letter case.
+    /// The format that a name ends in, in any letter case, and before any `-00001-of-00008`.
     ///
     /// # Errors
     ///
     /// [`Error::Read`], which lists the endings, if it has none of them.
     pub fn of(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().to_string_lossy().to_lowercase());
+        let name = without_shard(&name);
         let known =
             ENDINGS.iter().find(|(_, endings)| endings.iter().any(|own| name.ends_with(own)));
         known.map(|&(format, _)| format).ok_or_else(|| {
@@ -106,6 +107,17 @@ impl FileFormat {
             Self::TfRecord => return Ok(None),
         }))
     }
+}
+
+fn without_shard(name: &str) -> String {
+    let digits = |own: char| own.is_ascii_digit();
+    let unsharded = name.rsplit_once("-of-").and_then(|(before, after)| {
+        Some(
+            [before.trim_end_matches(digits).strip_suffix('-')?, after.trim_start_matches(digits)]
+                .concat(),
+        )
+    });
+    unsharded.unwrap_or_else(|| name.into())
 }
 
 /// Reads a file of any [format](FileFormat) onto a device, with the types that it has.
@@ -206,12 +218,10 @@ pub fn write_value(path: impl AsRef<Path>, value: &Value) -> Pending<()> {
     let (path, at) = (path.as_ref(), Location::caller());
     Pending::try_start(|| match FileFormat::of(path)? {
         #[cfg(feature = "arrow")]
-        FileFormat::Arrow => {
-            Ok(super::arrow::write(path, &crate::dynamic::FromValue::from_value(value, at)?))
-        }
+        FileFormat::Arrow => Ok(super::arrow::write(path, &to_records(value, at)?)),
         #[cfg(feature = "tfrecord")]
         FileFormat::TfRecord => {
-            let batch: crate::Batch = crate::dynamic::FromValue::from_value(value, at)?;
+            let batch = to_records(value, at)?;
             Ok(super::tfrecord::write(
                 path,
                 &batch,
@@ -250,4 +260,14 @@ fn to_tensor(value: &Value, is_thinned: bool, at: SourceLine) -> Result<Value> {
     }
     let format = entries::format_for(tensor.shape(), 0);
     Ok(Data::Sparse(tensor.prune(Some(&format), at)?).of(element))
+}
+
+#[cfg(any(feature = "arrow", feature = "tfrecord"))]
+fn to_records(value: &Value, at: SourceLine) -> Result<crate::Batch> {
+    match value.data() {
+        Data::Nested(batch) if matches!(batch.schema().kind(), crate::nested::Kind::Struct(_)) => {
+            Ok(batch.clone())
+        }
+        _ => Err(value.mismatch("a batch of structs", at)),
+    }
 }

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::node::Node;
 use super::take::{Room, at_once};
 use super::wide::moved;
-use super::{Batch, Kind, Path, ToBatch};
+use super::{Batch, Kind, Merging, Path, ToBatch};
 use crate::array::Flat;
 use crate::error::SourceLine;
 use crate::ragged::Rows;
@@ -108,17 +108,21 @@ impl Node {
 
     /// The first dictionary gains any entries that it lacks, and the other codes follow it.
     fn concat_enums(parts: &[&Self], slots: &Flat, at: SourceLine) -> Result<Self> {
-        let (mut merged, mut codes) = (None, Vec::new());
+        let (mut merging, mut codes) = (None, Vec::new());
         for part in parts {
             let (Kind::Enum(dictionary), Layout::Values(own)) = (part.schema.kind(), &part.layout)
             else {
                 unreachable!("it is like the first")
             };
-            let (all, table) = merged.as_ref().unwrap_or(dictionary).merged(dictionary)?;
-            merged = Some(all);
-            codes.push(table.map_or_else(|| Ok(own.clone()), |table| own.looked_up(table, at))?);
+            let table = merging
+                .get_or_insert_with(|| Merging::new(dictionary.clone()))
+                .add(dictionary.clone());
+            let is_same = table.iter().copied().eq(0..table.len() as u32);
+            codes.push(if is_same { own.clone() } else { own.looked_up(table.into(), at)? });
         }
-        let schema = parts[0].schema.changed_to(Kind::Enum(merged.expect("there is a part")))?;
+        let schema = parts[0]
+            .schema
+            .changed_to(Kind::Enum(merging.expect("there is a part").dictionary()?))?;
         Ok(Self { schema, slots: slots.clone(), layout: Layout::Values(join(&codes, slots, at)?) })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use super::node::{Node, both};
-use super::{Batch, Path};
+use super::{Batch, Kind, Path, Schema};
 use crate::array::Flat;
 use crate::error::SourceLine;
 use crate::ragged::Rows;
@@ -158,7 +158,14 @@ impl Cursor {
     /// The whole tree, with `new` in place of the node. It has the same slots, and no hidden items.
     pub fn finish(self, new: Node) -> Result<Node> {
         let mut above = self.trail.iter().rev();
-        above.try_fold(new, |child, (parent, place)| parent.with_child(*place, child, self.at))
+        // A map's origin may say that its keys are sorted, which they need not be now.
+        let renewed = |node: Node| match node.schema.kind() {
+            map @ Kind::Map(..) => Node { schema: Schema::unchecked(map.clone()), ..node },
+            _ => node,
+        };
+        above.try_fold(renewed(new), |child, (parent, place)| {
+            parent.with_child(*place, child, self.at).map(renewed)
+        })
     }
 
     /// The same, where `new` may have hidden items.

@@ -4,6 +4,9 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
+
+use super::layout::Layout;
 use super::{Datum, HostBatch, Kind, Schema};
 use crate::Result;
 
@@ -56,24 +59,82 @@ impl Dictionary {
             (0..entries.len()).rev().map(|code| (entries.datum(code), code as u32)).collect()
         })
     }
+}
 
-    /// These entries, and then any of `other`'s that they lack. With it comes the new code for
-    /// each of `other`'s, unless those are the same.
-    pub(crate) fn merged(&self, other: &Self) -> Result<(Self, Option<Vec<u32>>)> {
-        if self == other {
-            return Ok((self.clone(), None));
+/// One dictionary out of several. An entry is looked up when it arrives, and the result is built once.
+pub(crate) struct Merging {
+    /// The first dictionary that is not empty, which is kept exactly.
+    first: Dictionary,
+    added: IndexSet<Datum>,
+    last: Dictionary,
+    /// The merged code of each entry of `last`.
+    codes: Vec<u32>,
+}
+
+impl Merging {
+    pub fn new(first: Dictionary) -> Self {
+        let codes = (0..first.entries().len() as u32).collect();
+        Self { last: first.clone(), first, added: IndexSet::new(), codes }
+    }
+
+    /// Takes in a dictionary, and gives the merged code of each of its entries.
+    pub fn add(&mut self, next: Dictionary) -> &[u32] {
+        let (entries, last) = (next.entries(), self.last.entries());
+        if self.first.entries().is_empty() {
+            *self = Self::new(next);
+        } else if !std::ptr::eq(entries, last) {
+            if !(entries.schema == last.schema && starts_with(entries, last)) {
+                self.codes.clear();
+            }
+            for place in self.codes.len()..entries.len() {
+                let entry = entries.datum(place);
+                self.codes.push(self.first.code(&entry).unwrap_or_else(|| {
+                    (self.first.entries().len() + self.added.insert_full(entry).0) as u32
+                }));
+            }
+            self.last = next;
         }
-        let (own, mut added) = (self.entries(), indexmap::IndexSet::new());
-        let code = |value| {
-            self.code(&value).unwrap_or_else(|| (own.len() + added.insert_full(value).0) as u32)
-        };
-        let codes = other.entries().rows().map(code).collect();
-        if added.is_empty() {
-            return Ok((self.clone(), Some(codes)));
+        &self.codes
+    }
+
+    pub fn dictionary(&self) -> Result<Dictionary> {
+        if self.added.is_empty() {
+            return Ok(self.first.clone());
         }
-        let has_null = added.contains(&Datum::Null);
-        let schema = if has_null { &own.schema().optional() } else { own.schema() };
-        Ok((Self::new(HostBatch::from_rows(schema, own.rows().chain(added))?), Some(codes)))
+        let first = self.first.entries();
+        let has_null = self.added.contains(&Datum::Null);
+        let schema = if has_null { &first.schema.optional() } else { &first.schema };
+        let entries = first.rows().chain(self.added.iter().cloned());
+        HostBatch::from_rows(schema, entries).map(Dictionary::new)
+    }
+}
+
+/// Whether each buffer of `whole` starts with that of `part`, as after a delta.
+fn starts_with(whole: &HostBatch, part: &HostBatch) -> bool {
+    let own = match (&whole.layout, &part.layout) {
+        (Layout::List(whole, _), Layout::List(part, _)) => whole.starts_with(part),
+        (whole, part) => match (whole.scalars(), part.scalars()) {
+            (Some(whole), Some(part)) => whole.starts_with(part),
+            (whole, part) => whole == part,
+        },
+    };
+    let mut children = whole.layout.children().iter().zip(part.layout.children());
+    own && whole.len >= part.len && children.all(|(whole, part)| starts_with(whole, part))
+}
+
+impl Schema {
+    /// The same schema, with what `change` makes of each enum's dictionary.
+    #[cfg(any(feature = "arrow", feature = "tfrecord"))]
+    pub(crate) fn map_enums(
+        &self,
+        change: &mut dyn FnMut(&Dictionary) -> Result<Dictionary>,
+    ) -> Result<Self> {
+        if let Kind::Enum(dictionary) = self.kind() {
+            return self.changed_to(Kind::Enum(change(dictionary)?));
+        }
+        let layout = self.layout();
+        let children = layout.children().iter().map(|child| child.map_enums(change));
+        self.with_children(&Vec::from_iter(&children.collect::<Result<Vec<_>>>()?))
     }
 }
 

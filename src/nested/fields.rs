@@ -100,9 +100,10 @@ impl Batch {
     #[track_caller]
     pub fn field(&self, path: impl Into<Path>) -> Result<Self> {
         let names = path.into();
-        let node = self.node.field(names.names(), &self.path, Location::caller())?;
+        let node = self.node.field(names.names(), &self.path, self.line())?;
         Ok(Self {
             node,
+            line: None,
             path: names.names().iter().fold(self.path.clone(), |path, name| path.child(name)),
         })
     }
@@ -212,7 +213,7 @@ impl Batch {
                 })?;
             }
             let node = cursor.finish(entries.take(&places, Room::Exact, at).await?)?;
-            Ok(Self { node, ..own })
+            Ok(own.with(node))
         })
     }
 }

@@ -33,6 +33,7 @@ use std::panic::Location;
 
 pub use datum::Datum;
 pub use dictionary::Dictionary;
+pub(crate) use dictionary::Merging;
 pub use flatten::Leaves;
 pub use host::HostBatch;
 #[cfg(any(feature = "arrow", feature = "tfrecord"))]
@@ -69,17 +70,34 @@ pub struct Batch {
     node: Node,
     /// The field that it was taken from, for messages.
     path: Path,
+    /// The user's line, if the library is making the next call on their behalf.
+    line: Option<SourceLine>,
 }
 
 impl Batch {
     fn of(node: Node) -> Self {
-        Self { node, path: Path::ROOT }
+        Self { node, path: Path::ROOT, line: None }
+    }
+
+    /// Other values for the same field.
+    fn with(&self, node: Node) -> Self {
+        Self { node, path: self.path.clone(), line: None }
+    }
+
+    /// This batch, for a call whose errors belong to `line`.
+    pub(crate) fn blaming(self, line: SourceLine) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    #[track_caller]
+    fn line(&self) -> SourceLine {
+        self.line.unwrap_or(Location::caller())
     }
 
     /// The batch that `derive` makes, given the user's line.
     #[track_caller]
     fn derive(&self, derive: impl FnOnce(&Node, SourceLine) -> Result<Node>) -> Result<Self> {
-        Ok(Self { node: derive(&self.node, Location::caller())?, path: self.path.clone() })
+        Ok(self.with(derive(&self.node, self.line())?))
     }
 
     /// The type of its rows.
@@ -95,7 +113,7 @@ impl Batch {
     /// The number of rows. It is ready at once, unless it comes from a filter.
     #[track_caller]
     pub fn len(&self) -> Pending<usize> {
-        self.node.slots.read_len(Location::caller())
+        self.node.slots.read_len(self.line())
     }
 
     /// Computes and stores each column that is lazy, in one pass for each.

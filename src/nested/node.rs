@@ -116,10 +116,11 @@ impl Node {
         if let Layout::Nullable(_, inner) = &self.layout { inner } else { self }
     }
 
-    /// The item of a list or an array, optional or not. A string has none.
+    /// The item of a list or an array, optional or not. A string or an opaque value has none.
     pub fn item(&self) -> Option<&Self> {
         match &self.required().layout {
             Layout::List(..) if self.schema.required().is_string() => None,
+            Layout::Array(..) if matches!(self.schema.required().kind(), Kind::Opaque(..)) => None,
             Layout::List(_, item) | Layout::Array(_, item) => Some(item),
             _ => None,
         }

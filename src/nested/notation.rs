@@ -3,8 +3,8 @@
 use std::fmt::{self, Debug, Display, Formatter};
 use std::str::FromStr;
 
-use super::{DateUnit, Datum, Dictionary, Field, Kind, Schema, TimeUnit};
-use crate::notation::{Name, Parser, enclose};
+use super::{DateUnit, Datum, Dictionary, Field, HostBatch, Kind, Schema, TimeUnit};
+use crate::notation::{Literal, Name, Parser, enclose};
 use crate::{Error, Result, Type};
 
 const UNITS: [(&str, TimeUnit); 4] = [
@@ -51,6 +51,7 @@ impl Display for Schema {
             Kind::Optional(inner) => write!(f, "?{inner}"),
             Kind::List(item) => write!(f, "[{item}]"),
             Kind::Map(key, value) => write!(f, "map({key}, {value})"),
+            Kind::Opaque(name, len) => write!(f, "opaque({}, {len})", Name(name)),
             Kind::Array(item, len) => write!(f, "[{item}; {len}]"),
         }
     }
@@ -92,6 +93,30 @@ impl Parser<'_> {
         Ok(if is_optional { schema.optional() } else { schema })
     }
 
+    fn dictionary(&mut self, depth: usize) -> Result<Dictionary> {
+        if !self.takes('<') {
+            self.symbol('(')?;
+            return Dictionary::of_names(self.until(')', Self::name)?);
+        }
+        let schema = self.schema(depth + 1)?;
+        self.symbol('>').and_then(|()| self.symbol('('))?;
+        let entries = self.until(')', |parser| {
+            let before = *parser;
+            let entry = match parser.word("", |word| (word == "null").then_some(Datum::Null)) {
+                Ok(null) => null,
+                Err(_) => match parser.literal()? {
+                    Literal::Text(text) => Datum::Text(text),
+                    Literal::Bool(flag) => Datum::Bool(flag),
+                    Literal::Int(int) => Datum::Int(int),
+                    Literal::Float(real) => Datum::Float(real),
+                },
+            };
+            let fits = HostBatch::from_rows(&schema, [entry.clone()]).is_ok();
+            if fits { Ok(entry) } else { before.expected(&format!("an entry of {schema}")) }
+        })?;
+        HostBatch::from_rows(&schema, entries).map(Dictionary::new)
+    }
+
     fn kind(&mut self, depth: usize) -> Result<Kind> {
         if self.takes('{') {
             return self.fields(depth).map(Kind::Struct);
@@ -128,10 +153,12 @@ impl Parser<'_> {
                 parser.symbol(',')?;
                 Ok(Kind::Map(key, parser.schema(depth + 1)?))
             })?,
-            "enum" => {
-                self.symbol('(')?;
-                Kind::Enum(Dictionary::of_names(self.until(')', Self::name)?)?)
-            }
+            "opaque" => self.in_brackets(|parser| {
+                let name = parser.name()?;
+                parser.symbol(',')?;
+                Ok(Kind::Opaque(name, parser.word("a length", |word| word.parse().ok())?))
+            })?,
+            "enum" => Kind::Enum(self.dictionary(depth)?),
             "union" => Kind::Union(self.symbol('{').and_then(|()| self.fields(depth))?),
             word if let Some(ty) = Type::ALL.into_iter().find(|ty| ty.name() == word) => {
                 Kind::Scalar(ty)

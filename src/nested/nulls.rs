@@ -133,30 +133,31 @@ impl Batch {
     /// This batch without the rows in which a field is null, which is then not optional.
     ///
     /// If there are lists on the way to the field, items of the innermost are dropped instead. If
-    /// the field is itself a list, its null items are dropped too, at every depth. It does not wait.
+    /// the field is itself a list, its null items are dropped too, and those of any lists in it. An
+    /// array keeps all of its items. It does not wait.
     #[track_caller]
     pub fn drop_nulls(&self, path: impl Into<Path>) -> Result<Self> {
-        let (path, at) = (path.into(), std::panic::Location::caller());
+        let (path, at) = (path.into(), self.line());
         let descend = |batch: &Self, levels| {
             let mut cursor = batch.cursor(path.names(), None, at)?;
             cursor.go_to_field()?;
             (0..levels).try_for_each(|_| cursor.go_to_items()).map(|()| cursor)
         };
-        let mut batch = self.clone();
+        let mut batch = self.clone().blaming(at);
         for levels in 0.. {
             let mut cursor = descend(&batch, levels)?;
             if cursor.is_shown.is_some() || cursor.node.validity(at)?.is_some() {
-                let is_valid = batch.field(&path)?.is_valid(cursor.depth)?;
+                let is_valid = batch.field(&path)?.blaming(at).is_valid(cursor.depth)?;
                 batch.node =
                     batch.cursor(path.names(), Some(&is_valid), at)?.filter(cursor.depth)?;
                 cursor = descend(&batch, levels)?;
             }
             let required = cursor.node.required().clone();
             batch.node = cursor.finish(required.clone())?;
-            if required.item().is_none() {
+            if !matches!(required.schema.kind(), Kind::List(_)) {
                 break;
             }
         }
-        Ok(batch)
+        Ok(self.with(batch.node))
     }
 }

@@ -66,6 +66,20 @@ impl Batch {
             let values = Node::of_elements(values, form, at)?.fitted(&node.slots, at)?;
             if up > 0 { values.masked_like(node, at) } else { Ok(values) }
         });
-        Ok(Self { node: node?, path: self.path.clone() })
+        Ok(self.with(node?))
+    }
+
+    /// This batch, whose lists are also null wherever those of `other` are. The two have the same rows.
+    pub(crate) fn with_null_lists_of(&self, other: &Self, at: SourceLine) -> Result<Self> {
+        let lists =
+            other.levels().enumerate().filter(|(_, own)| own.item().is_some() && own.is_optional());
+        let masked = |root: Node, (depth, theirs): (usize, &Node)| {
+            root.around(depth, at, |node| {
+                let mask =
+                    theirs.mask().map(|own| own.with_extent(&node.slots.extent, at)).transpose()?;
+                node.masked(mask.as_ref(), at)
+            })
+        };
+        Ok(self.with(lists.into_iter().try_fold(self.node.clone(), masked)?))
     }
 }

@@ -11,7 +11,7 @@ use super::{Batch, Kind, Path, ToBatch};
 use crate::array::{Flat, bounds};
 use crate::backend::{Extent, FaultKind, Site};
 use crate::error::SourceLine;
-use crate::ragged::checked;
+use crate::ragged::{Rows, checked};
 use crate::{Pending, Result, Type, lit};
 
 impl Node {
@@ -23,6 +23,26 @@ impl Node {
             }
             _ => Err(self.mismatch("a mask of bool", path, at)),
         }
+    }
+
+    fn slice(&self, start: usize, end: Option<usize>, at: SourceLine) -> Result<Self> {
+        let indices = self.slots.indices(at)?.slice(start, end, at)?;
+        let is_known = !matches!(&self.layout, Layout::List(rows, _) if rows.host.is_none());
+        if !is_known || indices.extent.count.is_some() {
+            return self.pick(&indices, at);
+        }
+        let end = start + indices.extent.capacity as usize;
+        let first_item = |slot: usize| match &self.layout {
+            Layout::List(Rows { host: Some(offsets), .. }, _) => offsets.as_slice()[slot] as usize,
+            Layout::Array(len, _) => slot * *len as usize,
+            _ => slot,
+        };
+        let layout = self.layout.try_map(
+            |own| own.slice(start, Some(end), at),
+            |rows| Ok(rows.select(&(start..end).into(), at)?.0),
+            |child| child.slice(first_item(start), Some(first_item(end)), at),
+        )?;
+        Ok(Self { schema: self.schema.clone(), slots: indices.blanks(), layout })
     }
 
     /// The numbers of a node of indices.
@@ -116,7 +136,7 @@ impl Batch {
     /// Like [`take`](Self::take), for a list inside the rows.
     #[track_caller]
     pub fn take_at(&self, path: impl Into<Path>, indices: impl ToBatch) -> Pending<Self> {
-        let (at, indices, own) = (Location::caller(), indices.to_batch(), self.path.clone());
+        let (at, indices, own) = (self.line(), indices.to_batch(), self.clone());
         Pending::try_start(|| {
             let (indices, mut cursor) =
                 (indices?.node, self.cursor(path.into().names(), None, at)?);
@@ -124,18 +144,17 @@ impl Batch {
             self.node.slots.require_same_device(&indices.slots, at)?;
             cursor.operand =
                 Some(if depth > 0 { indices.fitted(&self.node.slots, at)? } else { indices });
-            Ok(Pending::of_steps(
-                async move { Ok(Self { node: cursor.take(depth).await?, path: own }) },
-            ))
+            Ok(Pending::of_steps(async move { Ok(own.with(cursor.take(depth).await?)) }))
         })
     }
 
     /// The rows in `range`. One that is not inside the batch is a
-    /// [`RangeOutOfBounds`](crate::Error::RangeOutOfBounds).
+    /// [`RangeOutOfBounds`](crate::Error::RangeOutOfBounds). Where the host knows the sizes, the
+    /// result shares its values, and has no spare room.
     #[track_caller]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         let (start, end) = bounds(&range);
-        self.derive(|node, at| node.pick(&node.slots.indices(at)?.slice(start, end, at)?, at))
+        self.derive(|node, at| node.slice(start, end, at))
     }
 
     /// A stored copy with no spare room, all of whose sizes the host knows.
@@ -145,7 +164,7 @@ impl Batch {
         Pending::of_steps(async move {
             let len = Extent::exactly(own.node.slots.read_len(at).await? as u32);
             let indices = Flat::blank(&own.node.slots.device, &len).indices(at)?;
-            Ok(Self { node: own.node.take(&indices, Room::Exact, at).await?.collect(at)?, ..own })
+            Ok(own.with(own.node.take(&indices, Room::Exact, at).await?.collect(at)?))
         })
     }
 }

@@ -66,6 +66,9 @@ pub enum Kind {
     Map(Schema, Schema),
     /// This many items.
     Array(Schema, u32),
+    /// This many bytes, which are a value of some other program's type of this name, such as one
+    /// of Arrow's decimals. They are selected as an array of `u8`.
+    Opaque(String, u32),
 }
 
 /// A field of a struct, or a variant of a union.
@@ -209,7 +212,12 @@ impl Schema {
             (Kind::Struct(fields), _) => Kind::Struct(renewed(fields)),
             (Kind::Union(fields), _) => Kind::Union(renewed(fields)),
             (Kind::Optional(_), [inner]) => return Ok(inner.optional()),
-            (Kind::Array(_, len), &[item]) => Kind::Array(item.clone(), *len),
+            (Kind::Opaque(..), [item]) if *item.kind() == Kind::Scalar(Type::U8) => {
+                return Ok(self.clone());
+            }
+            (Kind::Array(_, len) | Kind::Opaque(_, len), &[item]) => {
+                Kind::Array(item.clone(), *len)
+            }
             (_, [item]) if self.is_string() && *item.kind() == Kind::Scalar(Type::U8) => {
                 return Ok(self.clone());
             }
@@ -257,6 +265,7 @@ impl Schema {
                 Field::new("value", value.clone()),
             ])),
             Kind::Array(item, len) => Layout::Array(*len, Box::new(item.clone())),
+            Kind::Opaque(_, len) => Layout::Array(*len, Box::new(Type::U8.into())),
         }
     }
 }
@@ -288,7 +297,7 @@ impl Kind {
             }
             Self::Optional(inner) if is_optional(inner) => "an optional is optional again".into(),
             Self::Map(key, _) if is_optional(key) => "a map's key is optional".into(),
-            Self::Array(_, len) if i32::try_from(*len).is_err() => {
+            Self::Array(_, len) | Self::Opaque(_, len) if i32::try_from(*len).is_err() => {
                 format!("an array has {len} items, expected fewer than 2^31")
             }
             _ => return Ok(()),

@@ -6,7 +6,7 @@ use std::panic::Location;
 use super::layout::Layout;
 use super::node::{Node, both};
 use super::wide::moved;
-use super::{Batch, Kind, Path};
+use super::{Batch, Path};
 use crate::array::{Flat, choose, zeros};
 use crate::backend::{FaultKind, Site};
 use crate::error::SourceLine;
@@ -132,7 +132,8 @@ impl Node {
 
     /// Whether it is an array, and that is what `form` is.
     fn is_array_for(&self, form: &Form) -> bool {
-        let is_array = matches!(self.schema.required().kind(), Kind::Array(..));
+        let is_array =
+            matches!(self.required().layout, Layout::Array(..)) && form.depth_of_arrays() > 0;
         is_array && self.depth() == 0 && self.depth_of_arrays() <= form.depth_of_arrays()
     }
 
@@ -242,7 +243,7 @@ impl Batch {
     /// A null list has none.
     #[track_caller]
     pub fn lengths(&self) -> Result<Array<u32>> {
-        let at = Location::caller();
+        let at = self.line();
         let rows =
             self.node.rows(at)?.ok_or_else(|| self.node.mismatch("a list", &self.path, at))?;
         rows.lengths(at).map(Flat::typed)
@@ -255,18 +256,28 @@ impl Batch {
         function: impl Fn(T::Expr) -> R,
     ) -> Result<Self> {
         self.derive(|root, at| {
-            root.around(root.depth_of(&T::form()), at, |node| {
-                if !node.is_optional() || matches!(T::form(), Form::Optional(_)) {
-                    let values = node.typed::<T>(&self.path, at)?.typed::<T>();
-                    return Node::of_array(&values.map(function), at);
+            let (form, mut cursor) = (T::form(), self.cursor(&[], None, at)?);
+            (0..root.depth_of(&form)).try_for_each(|_| cursor.go_to_items())?;
+            let keeps_nulls = cursor.node.is_optional() && !matches!(form, Form::Optional(_));
+            if keeps_nulls {
+                cursor.enter(0)?;
+            }
+            let is_shown = cursor.is_shown.as_ref();
+            let scalars = Search { path: &self.path, is_shown, at }.scalars(&cursor.node, &form)?;
+            let values = Flat::side_by_side(&scalars, at)?.typed::<T>();
+            let results = match is_shown {
+                None => values.map(function),
+                Some(own) => {
+                    values.zip(&own.clone().typed::<bool>()).map::<U, _>(|(value, is_shown)| {
+                        is_shown.then(|| function(value)).unwrap_or_zero()
+                    })
                 }
-                let values = node.typed::<Option<T>>(&self.path, at)?.typed::<Option<T>>();
-                Node::of_array(&values.map(|value| value.map(&function)), at)
-            })
+            };
+            cursor.finish(Node::of_array(&results, at)?)
         })
     }
 
-    /// Combines the items of each innermost list in order. It skips null items, and a null list
+    /// Combines the items of each innermost list, or the bytes of each string, in order. It skips null items, and a null list
     /// gives a null. That is one pass.
     ///
     /// ```
@@ -281,11 +292,20 @@ impl Batch {
     #[track_caller]
     pub fn reduce_rows<T: Element>(&self, operator: impl Operator<T>) -> Result<Self> {
         self.derive(|root, at| {
-            root.around(root.depth_of(&T::form()).saturating_sub(1), at, |node| {
-                let items = node.lists(&Option::<T>::form(), &self.path, at)?.typed::<Option<T>>();
-                let items = items.map::<T, _>(|item| item.unwrap_or(operator.identity()));
-                Node::of_array(&items.reduce_rows(operator)?, at)?.masked_like(node, at)
-            })
+            let innermost = std::iter::successors(Some(root), |node| node.item()).last();
+            let has_strings = innermost.is_some_and(|node| node.schema.required().is_string());
+            root.around(
+                (root.depth_of(&T::form()) + usize::from(has_strings)).saturating_sub(1),
+                at,
+                |node| {
+                    let items =
+                        node.lists(&Option::<T>::form(), &self.path, at)?.typed::<Option<T>>();
+                    let items = items.map::<T, _>(|item| item.unwrap_or(operator.identity()));
+                    Node::of_array(&items.reduce_rows(operator)?, at)?
+                        .fitted(&node.slots, at)?
+                        .masked_like(node, at)
+                },
+            )
         })
     }
 }

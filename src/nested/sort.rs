@@ -10,6 +10,9 @@ use crate::backend::Builder;
 use crate::error::SourceLine;
 use crate::{Element, Result, Traced, Type, lit};
 
+/// More would make each pass of the radix sort move more, and its kernel larger.
+const KEYS_IN_A_PASS: usize = 4;
+
 /// Two words that order as a 64-bit scalar does, for a device that cannot hold one.
 fn ordered_halves(values: &Flat, at: SourceLine) -> Result<Flat> {
     const SIGN: u32 = 1 << 31;
@@ -138,17 +141,21 @@ impl Batch {
                 Some(_) => cursor.operand_items()?,
                 None => cursor.stay().map(|()| cursor.operand().clone())?,
             };
-            let parts = own.keys(false, &keys.path, at)?;
-            if parts.is_empty() {
-                return Ok(root.clone());
+            // Each pass is stable, so the keys that count most come last.
+            let mut order = own.slots.indices(at)?;
+            for keys in own.keys(false, &keys.path, at)?.rchunks(KEYS_IN_A_PASS) {
+                let keys = Flat::side_by_side(keys, at)?.gather(&order, at)?;
+                let count = keys.types().len();
+                order = match &list {
+                    None => keys.sort_pairs(&order, at)?[1].clone(),
+                    Some((rows, _)) => {
+                        let pairs = rows.blank(1, at)?.with_scalars(keys.zip(&order, at)?);
+                        pairs.sorted(count, false, at)?.components(count..count + 1)
+                    }
+                };
             }
-            let (keys, indices) = (Flat::side_by_side(&parts, at)?, own.slots.indices(at)?);
-            let Some((rows, item)) = list else {
-                return root.pick(&keys.sort_pairs(&indices, at)?[1], at);
-            };
-            let (count, pairs) =
-                (keys.types().len(), rows.blank(1, at)?.with_scalars(keys.zip(&indices, at)?));
-            let [_, sources] = pairs.with_scalars(pairs.sorted(count, false, at)?).unzip(count);
+            let Some((rows, item)) = list else { return root.pick(&order, at) };
+            let sources = rows.blank(1, at)?.with_scalars(order);
             let list = at_once(cursor.node.relisted(&item, &sources, Room::Spare(0), at))?;
             cursor.finish(list)
         })

@@ -192,7 +192,14 @@ impl Batch {
     fn measure(&self, measure: impl FnOnce(Strings, SourceLine) -> Result<Flat>) -> Result<Self> {
         self.derive(|root, at| {
             root.around(usize::MAX, at, |node| {
-                Node::values(measure(Strings::of(node, &self.path, at)?, at)?).null_like(node, at)
+                // An enum's entries are measured once each.
+                let results = match node.required().entries(at)? {
+                    Some((entries, places)) => measure(Strings::of(&entries, &self.path, at)?, at)?
+                        .collect(at)?
+                        .gather(&places, at)?,
+                    None => measure(Strings::of(node, &self.path, at)?, at)?,
+                };
+                Node::values(results).null_like(node, at)
             })
         })
     }

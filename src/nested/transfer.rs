@@ -1,7 +1,5 @@
 //! Moving batches between the host and a device.
 
-use std::panic::Location;
-
 use bytemuck::cast_slice;
 
 use super::layout::Layout;
@@ -133,7 +131,7 @@ impl Batch {
     /// Brings the whole batch to the host, with one wait.
     #[track_caller]
     pub fn read_host(&self) -> Pending<HostBatch> {
-        let (at, path) = (Location::caller(), self.path.clone());
+        let (at, path) = (self.line(), self.path.clone());
         Pending::try_start(|| {
             let Flat { device, extent, .. } = &self.node.slots;
             let mut parts =

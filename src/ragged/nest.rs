@@ -27,7 +27,7 @@ impl Lists {
     }
 
     /// The outer levels alone, with the index of a row as each item.
-    fn parents(&self, at: SourceLine) -> Result<Self> {
+    pub fn parents(&self, at: SourceLine) -> Result<Self> {
         let Some((parent, outer)) = self.outer.split_last() else {
             return Error::invalid("expected a nested array, found one of depth 1", at);
         };

@@ -20,8 +20,13 @@ impl Tensor {
         self.values.require_same_device(&other.values, at)?;
         other.require_shape(&self.shape, at)?;
         target.format.require_rank(self.shape.len(), at)?;
-        let is_shared = Arc::ptr_eq(&self.pattern, &other.pattern);
-        Ok(is_shared && self.pattern.is_canonical && self.format == other.format)
+        Ok(self.shares_entries_with(other))
+    }
+
+    pub fn shares_entries_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pattern, &other.pattern)
+            && self.pattern.is_canonical
+            && self.format == other.format
     }
 
     /// `function` takes an option of each tensor's value.

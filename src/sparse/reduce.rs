@@ -9,6 +9,7 @@ use super::tensor::Tensor;
 use crate::array::{Flat, Word, choose, zeros};
 use crate::backend::Monoid;
 use crate::error::SourceLine;
+use crate::ragged::Rows;
 use crate::trace::monoid;
 use crate::{Array, Element, Error, Operator, Result, lit};
 
@@ -26,15 +27,15 @@ impl Tensor {
         Ok([kept, gone])
     }
 
-    /// The entries by the dimensions in `order`, and then, if `monoid` can tell, by those that are `gone`.
+    /// The entries by the dimensions in `order`, and then, if it `is_ordered`, by those that are `gone`.
     fn lined_up(
         &self,
         order: &[usize],
         gone: &[usize],
-        monoid: &Monoid,
+        is_ordered: bool,
         at: SourceLine,
     ) -> Result<Entries> {
-        let gone = if monoid.is_plain() { &[] } else { gone };
+        let gone = if is_ordered { gone } else { &[] };
         self.entries(at)?.sorted(&[order, gone].concat(), at)
     }
 
@@ -42,8 +43,21 @@ impl Tensor {
         let [kept, gone] = self.without(along, at)?;
         let format = self.format.reduced_to(&kept);
         let order: Vec<usize> = format.order().into_iter().map(|own| kept[own]).collect();
-        let entries = self.lined_up(&order, &gone, monoid, at)?.with_dimensions(&kept);
+        let entries = self.lined_up(&order, &gone, !monoid.is_plain(), at)?.with_dimensions(&kept);
         entries.reduced(&format.order(), monoid, at)?.pack(&Target::inferred(format), at)
+    }
+
+    /// The entries, in a row for each place on the dimensions that are not among those `along`.
+    pub fn grouped(
+        &self,
+        along: &[usize],
+        is_ordered: bool,
+        at: SourceLine,
+    ) -> Result<(Entries, Rows)> {
+        let [kept, gone] = self.without(along, at)?;
+        let entries = self.lined_up(&kept, &gone, is_ordered, at)?;
+        let (groups, count) = entries.places(&kept, at)?;
+        Ok((entries, groups.rows(&count, at)?))
     }
 
     pub fn reduce_as_dense(
@@ -52,10 +66,8 @@ impl Tensor {
         monoid: &Monoid,
         at: SourceLine,
     ) -> Result<Flat> {
-        let [kept, gone] = self.without(along, at)?;
-        let entries = self.lined_up(&kept, &gone, monoid, at)?;
-        let (groups, count) = entries.places(&kept, at)?;
-        let rows = groups.rows(&count, at)?;
+        let [_, gone] = self.without(along, at)?;
+        let (entries, rows) = self.grouped(along, !monoid.is_plain(), at)?;
         let zero = || zeros(&monoid.types());
 
         // For a builtin, one zero is as good as any number of them, and it may go anywhere.

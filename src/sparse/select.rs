@@ -60,7 +60,7 @@ impl Tensor {
     }
 
     /// For each of `places`, whether there is an entry at its `coordinates`, and then the value or zero.
-    fn look_up(
+    pub fn look_up(
         &self,
         places: &Flat,
         at: SourceLine,

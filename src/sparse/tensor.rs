@@ -21,7 +21,7 @@ pub(super) struct Tensor {
     pub shape: Vec<usize>,
     pub format: Format,
     pub pattern: Arc<Pattern>,
-    /// Stored, and as many as the entries of the last level.
+    /// As many as the entries of the last level. Those of a [`Sparse`](super::Sparse) are stored.
     pub values: Flat,
     pub copies: Arc<Copies>,
 }

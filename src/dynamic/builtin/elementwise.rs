@@ -86,7 +86,7 @@ pub(super) fn add(registry: &mut Registry) {
     registry.add_each("select", &["condition", "a", "b"], &[], |own| {
         let &[condition, a, b] = own else { unreachable!("there are three") };
         let is_valid = condition.is_valid() & condition.value.select(a.is_valid(), b.is_valid());
-        let is_some = own.iter().any(|own| own.is_some.is_some()).then(|| is_valid.typed::<bool>());
+        let is_some = own.iter().any(|own| own.is_some.is_some()).then(|| is_valid.to_flag());
         Item { is_some, value: condition.value.select(a.value, b.value) }
     });
     registry.add_each("is_valid", &["a"], &[], |own| own[0].is_valid().into());

@@ -7,7 +7,7 @@ mod reductions;
 mod statistics;
 
 use super::{Call, Handler, Outcome, Registry, Value};
-use crate::Result;
+use crate::{Batch, Result};
 
 impl Registry {
     /// A registry with the [built-in operations](crate::manual::dynamic#built-in-operations).
@@ -38,6 +38,11 @@ impl Call<'_> {
     /// The argument `a`, which nearly every operation has.
     fn a(&self) -> Result<Value> {
         self.get("a")
+    }
+
+    /// The same as a batch, whose next error is for the line of the call.
+    fn batch(&self) -> Result<Batch> {
+        Ok(self.get::<Batch>("a")?.blaming(self.at))
     }
 
     fn b(&self) -> Result<Value> {

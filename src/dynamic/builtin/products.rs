@@ -20,6 +20,16 @@ pub(super) fn add(registry: &mut Registry) {
         dot(call, Over::Rows)
     });
 
+    for (name, dimension) in [("scale_rows", 0), ("scale_columns", 1)] {
+        registry.add(name, "(a: sparse<any>, b: flat<any>)", move |call| {
+            let (a, b, at) = (call.a()?, call.b()?, call.at);
+            let own = tensor(&a).canonical(at)?;
+            let factors = own.with_values(&own.at_entries(&[dimension], &b.items(at)?, at)?);
+            let sides = [a.with(Data::Sparse(own)), b.with(Data::Sparse(factors))];
+            apply(&sides.each_ref(), &[0, 1], at, &on_values(|own| own[0] * own[1]))
+        });
+    }
+
     registry.add("matmul", "(a: sparse<any>, b: flat<any>)", |call| {
         matvec(&call.a()?, &call.b()?, call.at)
     });
@@ -99,8 +109,9 @@ fn dot(call: &Call<'_>, over: Over<'_>) -> Result<Value> {
     rounded(terms.fold(over, &fold, at)?, promoted, at)
 }
 
+/// A flat vector is its own transpose.
 fn transposed(a: &Value) -> Value {
-    a.with(Data::Sparse(tensor(a).transpose()))
+    a.tensor().map_or_else(|| a.clone(), |own| a.with(Data::Sparse(own.transpose())))
 }
 
 fn matvec(a: &Value, x: &Value, at: SourceLine) -> Result<Value> {

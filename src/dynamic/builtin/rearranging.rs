@@ -1,13 +1,13 @@
 //! Sorting, filtering, joining, and going from one layout to another.
 
 use crate::array::Flat;
-use crate::dynamic::elementwise::apply;
+use crate::dynamic::kernel::Item;
 use crate::dynamic::matcher::FORMATS;
 use crate::dynamic::{Call, Data, ElementType, Layout, Registry, Value};
 use crate::error::SourceLine;
 use crate::ragged::{Lists, checked, concat_items, concat_rows};
 use crate::sparse::AnyTensor;
-use crate::{Batch, Error, Family, Format, Result, Type};
+use crate::{Batch, Error, Family, Result, Type};
 
 pub(super) fn add(registry: &mut Registry) {
     for (suffix, layout) in [("", "flat"), ("_rows", "ragged")] {
@@ -24,28 +24,16 @@ pub(super) fn add(registry: &mut Registry) {
         .add("sort_by", "(a: ragged, keys: ragged)", |call| on_rows(call, "keys", Lists::sort_by));
     registry.add("sort_by", "(a: flat | ragged | nested, keys: flat | ragged | nested)", |call| {
         let a = call.a()?;
-        like(&a, call.get::<Batch>("a")?.sort_by(call.get::<Batch>("keys")?)?, call.at)
+        like(&a, call.batch()?.sort_by(call.get::<Batch>("keys")?)?, call.at)
     });
 
     registry.add("filter", "(a: flat | ragged | sparse, mask: flat<?bool>)", filter);
     registry.add("filter", "(a: ragged, mask: ragged<?bool>)", filter);
-    registry.add("filter", "(a: sparse, mask: sparse<bool>)", |call| {
-        let (a, mask, at) = (call.a()?, call.get::<Value>("mask")?, call.at);
-        let kept =
-            Data::Sparse(tensor(&mask).prune(Some(&Format::coo(tensor(&mask).shape().len())), at)?);
-        let kept = apply(&[&a, &mask.with(kept)], &[0, 1], at, &|own| own[0])?;
-        Ok(a.with(Data::Sparse(tensor(&kept).to_format(tensor(&a).format(), at)?)))
-    });
+    registry.add("filter", "(a: sparse, mask: sparse<?bool>)", filter);
     registry.add(
         "filter",
         "(a: flat | ragged | nested, mask: flat<?bool> | ragged<?bool> | nested<?bool>)",
-        |call| {
-            like(
-                &call.a()?,
-                call.get::<Batch>("a")?.filter_by(call.get::<Batch>("mask")?)?,
-                call.at,
-            )
-        },
+        |call| like(&call.a()?, call.batch()?.filter_by(call.get::<Batch>("mask")?)?, call.at),
     );
     registry.add("drop_nulls", "(a: flat | ragged)", |call| {
         let (a, at) = (call.a()?, call.at);
@@ -53,19 +41,19 @@ pub(super) fn add(registry: &mut Registry) {
         keep(&a.each(at, |item| item.value.into())?, &is_valid, at)
     });
     registry.add("drop_nulls", "(a: nested, path: text)", |call| {
-        call.get::<Batch>("a")?.drop_nulls(&call.get::<String>("path")?)
+        call.batch()?.drop_nulls(&call.get::<String>("path")?)
     });
-    registry.add("take", "(a: flat, indices: flat<u8 | u16 | u32>)", |call| {
+    registry.add("take", "(a: flat, indices: flat<integer>)", |call| {
         let (a, at) = (call.a()?, call.at);
         let (items, indices) = (a.items(at)?, indices(call)?.items(at)?);
         Ok(a.with(Data::Flat(items.gather(&checked(&indices, &items, at)?, at)?)))
     });
     registry.add(
         "take",
-        "(a: ragged | nested, indices: flat<u8 | u16 | u32> | ragged<u8 | u16 | u32>)",
+        "(a: ragged | nested, indices: flat<integer> | ragged<integer>)",
         |call| {
             let (a, at) = (call.a()?, call.at);
-            Ok(call.get::<Batch>("a")?.take(indices(call)?).and_then(move |own| like(&a, own, at)))
+            Ok(call.batch()?.take(indices(call)?).and_then(move |own| like(&a, own, at)))
         },
     );
 
@@ -91,9 +79,7 @@ pub(super) fn add(registry: &mut Registry) {
         )
     });
     registry.add("concat", "(a: nested, *more: nested)", |call| {
-        Batch::concat(
-            [&call.get::<Batch>("a")?].into_iter().chain(&call.get::<Vec<Batch>>("more")?),
-        )
+        Batch::concat([&call.batch()?].into_iter().chain(&call.get::<Vec<Batch>>("more")?))
     });
     add_conversions(registry);
 }
@@ -106,24 +92,21 @@ fn add_conversions(registry: &mut Registry) {
     registry.add("len", "(a: flat | ragged | nested)", |call| {
         Ok(match call.a()?.data() {
             Data::Flat(items) => items.read_len(call.at),
-            Data::Ragged(lists) => {
-                lists.levels().next().expect("it has rows").each_row().read_len(call.at)
-            }
-            _ => call.get::<Batch>("a")?.len(),
+            Data::Ragged(lists) => lists.rows.each_row().read_len(call.at),
+            _ => call.batch()?.len(),
         })
     });
     registry.add("lengths", "(a: ragged)", |call| {
         Ok(call.a()?.lists(call.at)?.rows.lengths(call.at)?.typed::<u32>())
     });
-    registry.add("lengths", "(a: nested)", |call| call.get::<Batch>("a")?.lengths());
+    registry.add("lengths", "(a: nested)", |call| call.batch()?.lengths());
     registry.add("field", "(a: nested, path: text)", |call| {
-        let field = call.get::<Batch>("a")?.field(&call.get::<String>("path")?)?;
+        let field = call.batch()?.field(&call.get::<String>("path")?)?;
         let is_plain = field.number_type().is_some() && !field.is_more_than_lists();
         if is_plain { Value::new(field)?.unnested(call.at) } else { Value::new(field) }
     });
     registry.add("with_field", "(a: nested, path: text, values: flat | ragged | nested)", |call| {
-        call.get::<Batch>("a")?
-            .with_field(&call.get::<String>("path")?, call.get::<Batch>("values")?)
+        call.batch()?.with_field(&call.get::<String>("path")?, call.get::<Batch>("values")?)
     });
     registry.add("values", "(a: sparse)", |call| {
         call.a()
@@ -160,8 +143,7 @@ fn add_conversions(registry: &mut Registry) {
 
 /// What a pattern has found to be a tensor.
 pub(super) fn tensor(value: &Value) -> &AnyTensor {
-    let Data::Sparse(tensor) = value.data() else { unreachable!("it has matched `sparse`") };
-    tensor
+    value.tensor().expect("it has matched `sparse`")
 }
 
 /// A batch that was made of `a`, in `a`'s layout.
@@ -174,7 +156,11 @@ fn like(a: &Value, batch: Batch, at: SourceLine) -> Result<Value> {
 }
 
 fn indices(call: &Call<'_>) -> Result<Value> {
-    call.get::<Value>("indices")?.cast_at(Type::U32.into(), call.at)
+    // One that is negative or too large for a `u32` stays out of range.
+    call.get::<Value>("indices")?.each(call.at, |Item { value, .. }| {
+        let word = value.cast(Type::U32);
+        (value.ge(0) & word.cast(value.value_type()).eq(value)).select(word, u32::MAX).into()
+    })
 }
 
 /// What `change` makes of the rows of `a` and of another argument's.
@@ -224,7 +210,7 @@ fn keep(a: &Value, mask: &Value, at: SourceLine) -> Result<Value> {
         (Data::Ragged(lists), _) => Data::Ragged(lists.filter_rows(&mask.items(at)?, at)?),
         (Data::Sparse(own), _) => {
             let own = own.canonical(at)?;
-            Data::Sparse(own.filter(&own.at_entries(&mask.items(at)?, at)?, at)?)
+            Data::Sparse(own.filter(&mask.at_entries_of(&own, at)?, at)?)
         }
         _ => {
             let [mask, items] = mask.items(at)?.zip(&a.items(at)?, at)?.unzip(1);

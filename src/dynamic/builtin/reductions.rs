@@ -5,8 +5,9 @@ use std::ops::{Add, BitAnd, BitOr, Mul};
 use super::statistics::{Statistic, mean, norm, place_of_best, statistic};
 use crate::array::{Word, choose, zeros};
 use crate::dynamic::folds::{Fold, Over};
-use crate::dynamic::{AnyExpr, Data, ElementType, HostNumber, Registry, Value};
+use crate::dynamic::{AnyExpr, ElementType, HostNumber, Registry, Value};
 use crate::error::SourceLine;
+use crate::sparse::AnyTensor;
 use crate::{Element, Expr, Result, Traced, Type, ValueType, lit};
 
 type Reduction = fn(&Value, Over<'_>, SourceLine) -> Result<Value>;
@@ -43,7 +44,7 @@ const SCANS: [(&str, Reduction); 4] = [
 
 pub(super) fn add(registry: &mut Registry) {
     for (operations, tensors) in
-        [(&OF_ANY[..], " | sparse"), (&OF_ARRAYS, ""), (&SCANS, " | sparse")]
+        [(&OF_ANY[..], " | sparse"), (&OF_ARRAYS, " | sparse<any>[dense]"), (&SCANS, " | sparse")]
     {
         for &(name, reduce) in operations {
             let rows = format!("ragged{tensors} | nested<?any>");
@@ -110,7 +111,7 @@ fn bounded(a: &Value, end: usize, operator: Operator, at: SourceLine) -> Result<
     Fold::infer(ty, HostNumber::range(ty.part())[end], at, &operator)
 }
 
-/// The least or the greatest item of each group, or null if it has none.
+/// The least or the greatest item of each group, or null if it may have none, and does.
 fn extreme(
     a: &Value,
     over: Over<'_>,
@@ -119,7 +120,11 @@ fn extreme(
     at: SourceLine,
 ) -> Result<Value> {
     let fold = bounded(a, end, operator, at)?;
-    let (totals, has_any) = (a.totals(over, &fold, at)?, has_any(a, over, at)?);
+    let totals = a.totals(over, &fold, at)?;
+    if group_size(a, over, at)?.is_some() {
+        return a.of_totals(over, totals, fold.ty.into(), at);
+    }
+    let has_any = has_any(a, over, at)?;
     let totals = totals.generate(at, |group| {
         let is_some = has_any(group);
         [is_some.handles(), choose(is_some, &totals.get(group).rest(), &zeros(&fold.ty.parts()))]
@@ -132,8 +137,9 @@ type Test = Box<dyn Fn(Word) -> Expr<bool>>;
 
 /// Whether a group has any item that is not null.
 fn has_any(a: &Value, over: Over<'_>, at: SourceLine) -> Result<Test> {
+    let (own, over) = a.stored_groups(over, false, at)?;
     if a.element(at)?.is_nullable {
-        let is_valid = a.unnested(at)?.each(at, |item| item.is_valid().into())?;
+        let is_valid = own.each(at, |item| item.is_valid().into())?;
         let any = is_valid.totals(
             over,
             &Fold::infer(Type::Bool.into(), false.into(), at, &BitOr::bitor)?,
@@ -141,16 +147,17 @@ fn has_any(a: &Value, over: Over<'_>, at: SourceLine) -> Result<Test> {
         )?;
         return Ok(Box::new(move |group| bool::join(&mut any.get(group))));
     }
-    if let Some(size) = group_size(a, over) {
-        return Ok(Box::new(move |_| (size > 0.0).capture()));
-    }
-    let (_, by) = a.groups(over, at)?;
+    let (_, by) = own.groups(over, at)?;
     Ok(Box::new(move |group| by.len(group).gt(lit(0))))
 }
 
-/// The number of items in each group of a tensor.
-pub(super) fn group_size(a: &Value, over: Over<'_>) -> Option<f64> {
-    let Data::Sparse(tensor) = a.data() else { return None };
-    let size = |dimension: &usize| tensor.shape().get(*dimension).map_or(0.0, |&size| size as f64);
-    Some(over.dimensions(tensor).iter().map(size).product())
+/// The number of items in each group, if `a` is a tensor with no nulls, and there are some.
+pub(super) fn group_size(a: &Value, over: Over<'_>, at: SourceLine) -> Result<Option<f64>> {
+    let is_nullable = a.element(at)?.is_nullable;
+    let size = |tensor: &AnyTensor| {
+        let size =
+            |dimension: &usize| tensor.shape().get(*dimension).map_or(0.0, |&size| size as f64);
+        over.dimensions(tensor).iter().map(size).product()
+    };
+    Ok(a.tensor().map(size).filter(|&size| size > 0.0 && !is_nullable))
 }

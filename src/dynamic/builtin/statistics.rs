@@ -1,13 +1,11 @@
 //! Means, variances, norms, and the places of extremes. The typed reductions do the work.
 
-use std::ops::Add;
-
 use half::f16;
 
 use super::reductions::{accumulator, group_size};
 use crate::array::{Flat, Groups};
-use crate::dynamic::elementwise::apply;
-use crate::dynamic::folds::{Fold, Over};
+use crate::dynamic::elementwise::{apply, on_values};
+use crate::dynamic::folds::Over;
 use crate::dynamic::kernel::Item;
 use crate::dynamic::maths::floating;
 use crate::dynamic::{AnyExpr, Data, ElementType, Value};
@@ -15,50 +13,49 @@ use crate::error::SourceLine;
 use crate::{Array, Float, Number, Result, ScalarType, Traced, Type};
 
 pub(super) fn mean(a: &Value, over: Over<'_>, at: SourceLine) -> Result<Value> {
-    let (ty, size) = (floating(a.element(at)?.value), group_size(a, over));
-    if size.is_none() && !ty.is_complex() {
-        return statistic(a, over, Statistic::Mean, at);
+    let ty = floating(a.element(at)?.value);
+    if ty.is_complex() {
+        let part = |part: fn(AnyExpr) -> AnyExpr| {
+            mean(&a.each(at, |item| Item { value: part(item.value), ..item })?, over, at)
+        };
+        return apply(
+            &[&part(AnyExpr::re)?, &part(AnyExpr::im)?],
+            &[],
+            at,
+            &on_values(|own| own[0].with_im(own[1])),
+        );
     }
-    let sum = |own: &Value, ty| own.fold(over, &Fold::infer(ty, 0.into(), at, &Add::add)?, at);
-    let count = match size.filter(|_| a.element_type().is_some_and(|own| !own.is_nullable)) {
-        Some(size) => Value::new(size)?,
-        None => sum(&a.each(at, |item| item.is_valid().into())?, Type::U32.into())?,
+    let Some(size) = group_size(a, over, at)? else {
+        return statistic(a, over, Statistic::Mean, at);
     };
-    apply(&[&sum(a, accumulator(ty))?, &count], &[], at, &|own| {
-        let is_some = (own[0].is_valid() & own[1].value.gt(0)).typed::<bool>();
-        Item { is_some: Some(is_some), value: (own[0].value / own[1].value).cast(ty) }
-    })
+    // That of the stored entries, times their share of all the items.
+    let (stored, rows) = a.stored_groups(over, false, at)?;
+    let wide = stored.cast_at(accumulator(ty), at)?;
+    let counts = Data::Flat(stored.lists(at)?.rows.lengths(at)?).of(Type::U32);
+    let means =
+        apply(&[&statistic(&wide, rows, Statistic::Mean, at)?, &counts], &[], at, &|own| {
+            (own[0].value * (own[1].value.cast(accumulator(ty)) / size)).cast(ty).into()
+        })?;
+    a.of_totals(over, means.items(at)?, ty.into(), at)
 }
 
 pub(super) fn norm(a: &Value, over: Over<'_>, at: SourceLine) -> Result<Value> {
     let ty = floating(a.element(at)?.value);
-    let sizes = a.each(at, |item| item.value.cast(ty).abs().into())?;
-    match (sizes.data(), over) {
-        (Data::Sparse(tensor), Over::All) => {
-            statistic(&sizes.with(Data::Flat(tensor.values().clone())), over, Statistic::Norm, at)
-        }
-        (Data::Sparse(_), _) => sizes
-            .fold(
-                over,
-                &Fold::infer(accumulator(ty.part().into()), 0.into(), at, &AnyExpr::hypot)?,
-                at,
-            )?
-            .cast_at(ty.part().into(), at),
-        _ => statistic(&sizes, over, Statistic::Norm, at),
-    }
+    statistic(&a.each(at, |item| item.value.cast(ty).abs().into())?, over, Statistic::Norm, at)
 }
 
-/// The items of a flat or a ragged array that are not null, with their places if any are dropped.
-struct Present {
+/// The stored items that are not null, with their places if any are dropped.
+struct Present<'a> {
     values: Value,
+    over: Over<'a>,
     places: Option<Value>,
 }
 
-impl Present {
-    fn of(a: &Value, over: Over<'_>, at: SourceLine) -> Result<Self> {
-        let (own, element) = (a.unnested(at)?, a.element(at)?);
+impl<'a> Present<'a> {
+    fn of(a: &Value, over: Over<'a>, is_ordered: bool, at: SourceLine) -> Result<Self> {
+        let ((own, over), element) = (a.stored_groups(over, is_ordered, at)?, a.element(at)?);
         if !element.is_nullable {
-            return Ok(Self { values: own, places: None });
+            return Ok(Self { values: own, over, places: None });
         }
         let count = element.value.parts().len();
         let [values, places] = match over {
@@ -75,12 +72,12 @@ impl Present {
                 rest.filter(&mask, at)?.unzip(count).map(Data::Ragged)
             }
         };
-        Ok(Self { values: values.of(element.value), places: Some(places.of(Type::U32)) })
+        Ok(Self { values: values.of(element.value), over, places: Some(places.of(Type::U32)) })
     }
 
     /// The values as `T`s.
-    fn groups<T: ScalarType>(&self, over: Over<'_>, at: SourceLine) -> Result<Groups<T>> {
-        let (items, by) = self.values.cast_at(T::TYPE.into(), at)?.groups(over, at)?;
+    fn groups<T: ScalarType>(&self, at: SourceLine) -> Result<Groups<T>> {
+        let (items, by) = self.values.cast_at(T::TYPE.into(), at)?.groups(self.over, at)?;
         Ok(Groups { items: items.typed(), by })
     }
 }
@@ -106,11 +103,11 @@ pub(super) fn statistic(
             Statistic::Norm => groups.norm()?.flat().cloned(),
         }
     }
-    let (present, ty) = (Present::of(a, over, at)?, floating(a.element(at)?.value).part());
+    let (present, ty) = (Present::of(a, over, false, at)?, floating(a.element(at)?.value).part());
     let totals = match ty {
-        Type::F16 => of::<f16>(present.groups(over, at)?, which),
-        Type::F32 => of::<f32>(present.groups(over, at)?, which),
-        _ => of::<f64>(present.groups(over, at)?, which),
+        Type::F16 => of::<f16>(present.groups(at)?, which),
+        Type::F32 => of::<f32>(present.groups(at)?, which),
+        _ => of::<f64>(present.groups(at)?, which),
     };
     let element = ElementType { value: ty.into(), is_nullable: !matches!(which, Statistic::Norm) };
     a.of_totals(over, totals?, element, at)
@@ -125,14 +122,14 @@ pub(super) fn place_of_best(
     fn of<T: Number>(groups: Result<Groups<T>>, is_least: bool) -> Result<Array<Option<u32>>> {
         if is_least { groups?.argmin() } else { groups?.argmax() }
     }
-    let present = Present::of(a, over, at)?;
+    let present = Present::of(a, over, true, at)?;
     let best = match accumulator(a.element(at)?.value).part() {
-        Type::U32 => of::<u32>(present.groups(over, at), is_least),
-        Type::I32 => of::<i32>(present.groups(over, at), is_least),
-        Type::F32 => of::<f32>(present.groups(over, at), is_least),
-        Type::U64 => of::<u64>(present.groups(over, at), is_least),
-        Type::I64 => of::<i64>(present.groups(over, at), is_least),
-        _ => of::<f64>(present.groups(over, at), is_least),
+        Type::U32 => of::<u32>(present.groups(at), is_least),
+        Type::I32 => of::<i32>(present.groups(at), is_least),
+        Type::F32 => of::<f32>(present.groups(at), is_least),
+        Type::U64 => of::<u64>(present.groups(at), is_least),
+        Type::I64 => of::<i64>(present.groups(at), is_least),
+        _ => of::<f64>(present.groups(at), is_least),
     }?;
     let best = match present.places.as_ref().map(Value::data) {
         Some(Data::Ragged(places)) => places.clone().typed::<u32>().pick(&best),

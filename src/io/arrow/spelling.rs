@@ -42,7 +42,7 @@ pub(super) fn plain_type(kind: &Kind) -> Option<DataType> {
     plain_types().find(|(ours, _)| ours == kind).map(|(_, theirs)| theirs)
 }
 
-/// The width of a type that has no kind of its own, and is carried as an array of bytes.
+/// The width of a type that is carried as bytes.
 pub(super) fn opaque_width(data_type: &DataType) -> Option<u32> {
     match data_type {
         DataType::FixedSizeBinary(width) => u32::try_from(*width).ok(),
@@ -76,6 +76,8 @@ pub(super) enum Mark {
     Required,
     /// These entries of a dictionary are optional, even if none is null.
     Optional,
+    /// These bytes are an opaque type that Arrow lacks, whose name is the value.
+    Opaque,
 }
 
 impl Mark {
@@ -90,6 +92,7 @@ impl Mark {
             Self::Wrapper => "sprag:wrapper",
             Self::Required => "sprag:required",
             Self::Optional => "sprag:optional",
+            Self::Opaque => "sprag:opaque",
         }
     }
 
@@ -98,7 +101,15 @@ impl Mark {
     }
 
     pub fn add_to(self, metadata: &mut Metadata) {
-        metadata.insert(self.key(), "true");
+        self.add_text_to(metadata, "true");
+    }
+
+    pub fn add_text_to(self, metadata: &mut Metadata, text: &str) {
+        metadata.insert(self.key(), text);
+    }
+
+    pub fn text_in(self, metadata: &Metadata) -> Option<&str> {
+        metadata.get(self.key()).map(String::as_str)
     }
 
     /// The marks in `metadata` that start with one prefix, under the other.

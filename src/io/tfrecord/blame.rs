@@ -2,6 +2,7 @@
 
 use crate::io::Problem;
 use crate::io::problem::excerpt;
+use crate::nested::Dictionary;
 use crate::{Error, Schema};
 
 /// Where a record is.
@@ -38,8 +39,11 @@ impl Problem {
         Self::unexpected(expected, format!("`{}`", excerpt(found)))
     }
 
+    /// Dictionaries may differ, because a file holds the names and not their codes.
     pub(super) fn check_schema(expected: &Schema, found: &Schema) -> Result<(), Self> {
-        if expected == found {
+        let bare = |schema: &Schema| schema.map_enums(&mut |_| Dictionary::of_names([""; 0])).ok();
+        if expected == found || bare(expected).is_some_and(|expected| Some(expected) == bare(found))
+        {
             return Ok(());
         }
         Err(Self::unexpected(format!("rows of {}", brief(expected)), brief(found)))

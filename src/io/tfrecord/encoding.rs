@@ -127,7 +127,12 @@ impl Encoding {
             return Ok(Box::new(move |row, out| encoder.put_row(row, out)));
         };
         Problem::check_schema(&signature.schema, &batch.schema)?;
-        Ok(Box::new(|row, out| signature.put_row(batch, row, self.doubles, out)))
+        // An enum is written by the names in the batch's own dictionary.
+        let signature = match signature.schema == batch.schema {
+            true => signature.clone(),
+            false => Signature::new(batch.schema.clone(), signature.keyed_by).into(),
+        };
+        Ok(Box::new(move |row, out| signature.put_row(batch, row, self.doubles, out)))
     }
 }
 

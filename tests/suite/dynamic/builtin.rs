@@ -6,7 +6,7 @@ use half::f16;
 use sprag::dynamic::{Arguments, Registry, Value};
 use sprag::nested::Datum;
 use sprag::num_complex::Complex;
-use sprag::{Device, Format, Ragged};
+use sprag::{Device, Format, Ragged, Sparse};
 
 use super::{flat, nested, ragged, show, tensor};
 use crate::support::Outcome;
@@ -31,12 +31,25 @@ const CALLS: &str = r#"
   min holed -> device_scalar<?i8> [-3]
   min nothing -> device_scalar<?i8> [null]
   min flags -> device_scalar<?bool> [false]
-  max matrix -> device_scalar<?i16> [3]
+  max matrix -> device_scalar<i16> [3]
   max_rows rows -> flat<?f32> [3.0, null, -2.0]
 * max_rows lists -> nested<?i32> [4, null, null]
-  min_rows matrix -> flat<?i16> [-2, 0]
-  min_along matrix 0 -> flat<?i16> [0, 0, -2]
-  max_along matrix 0 1 -> flat<?i16> [3]
+  min_rows matrix -> flat<i16> [-2, 0]
+  min_along matrix 0 -> flat<i16> [0, 0, -2]
+  max_along matrix 0 1 -> flat<i16> [3]
+  min vast -> device_scalar<?i8> [4]
+  max_rows gaps -> flat<?i16> [1, null]
+  mean gaps -> device_scalar<?f32> [-0.5]
+  mean giants -> device_scalar<f32> [3e38]
+  norm_along vast 0 1 -> flat<f32> [4.0]
+  argmax dense -> device_scalar<?u32> [5]
+  variance_rows dense -> flat<?f32> [0.25, 0.25, 0.25]
+  filter gaps pattern -> sparse<?i16>[csr] [null, null, -2, null, null, null]
+  scale_rows matrix halved -> sparse<f32>[csr] [0.5, 0.0, -1.0, 0.0, 6.0, 0.0]
+  scale_columns matrix bytes -> sparse<i16>[csr] [200, 0, -500, 0, 300, 0]
+  take bytes signed -> index 4294967295 is out of range for length 3, at item 1
+  field people "typo" -> there is no field or leaf "typo"
+  matmul wide vector -> flat<f32> [6.0]
   any flags -> device_scalar<bool> [true]
   all holed -> device_scalar<bool> [true]
   any_rows rows -> flat<bool> [true, false, true]
@@ -48,9 +61,9 @@ const CALLS: &str = r#"
   count_along matrix 1 -> flat<u32> [2, 1]
   mean holed -> device_scalar<?f32> [0.5]
   mean zs -> device_scalar<?Complex<f32>> [[1.5, 3.0]]
-  mean dense -> device_scalar<?f32> [3.5]
+  mean dense -> device_scalar<f32> [3.5]
   mean_rows pairs -> flat<?f32> [3.0, 2.5, null, null]
-  mean_along matrix 0 -> flat<?f32> [0.5, 1.5, -1.0]
+  mean_along matrix 0 -> flat<f32> [0.5, 1.5, -1.0]
   norm holed -> device_scalar<f32> [5.0]
   norm vector -> device_scalar<f32> [2.0]
   norm_rows lists -> nested<?f32> [5.0, null, 0.0]
@@ -129,6 +142,7 @@ fn values(device: &Device) -> sprag::Result<HashMap<&'static str, Value>> {
         device.array(&[None, Some(1i16), Some(3), Some(4)])?.chunks(2),
         &[2, 0],
     )?;
+    let one = device.array(&[1u32])?;
     Ok(HashMap::from([
         ("total", Value::new(device.array(&[38u8])?.sum()?)?),
         ("bytes", flat(device, &[200u8, 100, 250])),
@@ -149,6 +163,28 @@ fn values(device: &Device) -> sprag::Result<HashMap<&'static str, Value>> {
             "pattern",
             tensor(device, &[2, 3], &[false, true, true, false, false, false], &Format::csr()),
         ),
+        (
+            "gaps",
+            tensor(
+                device,
+                &[2, 3],
+                &[Some(1i16), None, Some(-2), None, None, None],
+                &Format::csr(),
+            ),
+        ),
+        (
+            "vast",
+            Value::new(Sparse::from_triplets(
+                [100_000; 2],
+                &one,
+                &one,
+                &device.array(&[Some(4i8)])?,
+            )?)?,
+        ),
+        ("giants", tensor(device, &[2], &[3e38f32; 2], &Format::coo(1))),
+        ("wide", tensor(device, &[1, 3], &[1f32, 2.0, 3.0], &Format::dense(2))),
+        ("halved", flat(device, &[0.5f32, 2.0])),
+        ("signed", flat(device, &[0i32, -1])),
         ("tall", tensor(device, &[3, 1], &[1u8, 0, 7], &Format::csr())),
         ("vector", tensor(device, &[3], &[0u8, 0, 2], &Format::coo(1))),
         ("dense", tensor(device, &[3, 2], &[1f32, 2.0, 3.0, 4.0, 5.0, 6.0], &Format::dense(2))),
@@ -187,7 +223,11 @@ fn each_call_gives_its_answer(device: &Device) -> Outcome {
         reached.push(std::ptr::from_ref(registry.dispatch(name, &arguments)?));
         if is_whole || line.starts_with('*') {
             let found = registry.call(name, arguments).wait().and_then(|own| show(&own));
-            let found = found.unwrap_or_else(|error| error.to_string());
+            // An error must start with a line of this file.
+            let found = found.unwrap_or_else(|error| match error.to_string().split_once(": ") {
+                Some((line, message)) if line.starts_with(file!()) => message.into(),
+                _ => error.to_string(),
+            });
             // A zero may have either sign.
             wrong.extend(
                 (found.replace("-0.0", "0.0") != expected.replace("-0.0", "0.0"))

@@ -41,6 +41,7 @@ fn one_closure_serves_every_layout(device: &Device) -> Outcome {
         return Ok(());
     }
     let total = items.reduce(0, latest)?;
+    let deep = nested(device, "[[i8]]", &[vec![vec![1, 2], vec![3]], vec![]]);
     for (found, expected) in [
         (total.scan(0, latest), "device_scalar<i8> [2]"),
         (rows.reduce(0, latest), "device_scalar<f32> [0.5]"),
@@ -58,7 +59,7 @@ fn one_closure_serves_every_layout(device: &Device) -> Outcome {
             Value::map_all(&[&total, &matrix, &flat(device, &[1u8, 2, 3, 4])], |own| {
                 own[0] * own[1] - own[2]
             }),
-            "flat<i64> [5, -2, -3, 4]",
+            "sparse<i64>[dense] [5, -2, -3, 4]",
         ),
         (lists.scan_rows(0, latest), "nested<?[?u16]> [[7, null, 7], null]"),
         (lists.reduce(0, latest), "device_scalar<u16> [7]"),
@@ -76,6 +77,31 @@ fn one_closure_serves_every_layout(device: &Device) -> Outcome {
         (
             flat(device, &[3u64]).map(|own| own.pow((1u64 << 32) + 1)),
             "flat<u64> [7473929035676909571]",
+        ),
+        (
+            matrix.zip_with(&matrix.reduce(0, latest)?, |own, last| own + last),
+            "sparse<u32>[dense] [7, 4, 4, 8]",
+        ),
+        // Plain numbers stay so among themselves.
+        (
+            flat(device, &[0i64]).zip_with(&Value::new(100_000)?, |x, k| x + k * k),
+            "flat<i64> [10000000000]",
+        ),
+        (flat(device, &[1f64]).zip_with(&Value::new(0.1)?, |x, k| x * -k), "flat<f64> [-0.1]"),
+        (flat(device, &[1u64]).zip_with(&Value::new(1)?, |x, k| x + (k + 1)), "flat<u64> [3]"),
+        (Value::new(2)?.map(AnyExpr::sqrt), "1.4142135623730951"),
+        // The deepest operand gives the shape, and any gives its nulls.
+        (
+            lists.reduce_rows(0, latest)?.zip_with(&lists, |a, b| a - b),
+            "nested<?[?u16]> [[0, null, 7], null]",
+        ),
+        (
+            nested(device, "[u8]", &[vec![1, 2, 3], vec![]]).zip_with(&lists, |a, b| a + b),
+            "nested<?[?u16]> [[8, null, 3], null]",
+        ),
+        (
+            deep.zip_with(&deep.reduce_rows(0, latest)?, |a, b| a - b),
+            "nested<[[i8]]> [[[-1, 0], [0]], []]",
         ),
         (items.map(|_| 1.5), "flat<?f32> [1.5, null, 1.5]"),
         (items.map(|own| 2 * own.pow(3) - 1), "flat<?i8> [15, null, -1]"),
@@ -101,6 +127,15 @@ fn chains_fuse_and_compile_once(device: &Device) -> Outcome {
     assert_eq!(run(&floats, 2.0)?.1, 1);
     let (shown, compiles, _) = run(&bytes, 1.5)?;
     assert_eq!((&*shown, compiles), ("flat<f32> [4.0, 7.0]", 0));
+    for format in [Format::dense(2), Format::csr()] {
+        let matrix = tensor(device, &[1, 2], &[0f32, 3.0], &format);
+        let before = device.counters().dispatches;
+        let square = registry.call("mul", [&matrix.map(|own| own * 2)?, &matrix]).wait()?;
+        let quotient =
+            registry.call("div", (square.zip_with(&matrix, |a, b| a - b)?, 5)).wait()?.collect()?;
+        assert_eq!(device.counters().dispatches - before, 1);
+        assert!(show(&quotient)?.ends_with(" [0.0, 3.0]"));
+    }
     Ok(())
 }
 

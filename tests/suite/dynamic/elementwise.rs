@@ -49,6 +49,7 @@ fn layouts(
     let holed = [all[0], None, all[2], all[3], None, all[5]];
     let values = [
         (Value::new(device.array(&items[..1])?.sum()?)?, [all[0]; 6]),
+        (Value::new(device.array(&items[..1])?.max()?)?, [all[0]; 6]),
         (flat(device, &items), all),
         (flat(device, &holed), holed),
         (tensor(device, &[2, 3], &items, &Format::csr()), all),
@@ -109,9 +110,9 @@ fn two_operands(device: &Device) -> Outcome {
                 let is_sparse = |own: &Value| {
                     own.to_string().ends_with(">[csr]") && !own.to_string().contains('?')
                 };
-                let is_scaled = name == "mul"
-                    && !format!("{a}{b}").contains('?')
-                    && (is_sparse(&a) || is_sparse(&b));
+                let is_scaled = !format!("{a}{b}").contains('?')
+                    && (matches!(name, "mul" | "div") && is_sparse(&a)
+                        || name == "mul" && is_sparse(&b));
                 assert!(
                     !(is_scaled || name == "add" && is_sparse(&a) && is_sparse(&b))
                         || !result.contains("dense")

@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use sprag::io::tfrecord::{self, Encoding};
 use sprag::io::{self, arrow};
 use sprag::nested::Datum;
-use sprag::{Batch, Device};
+use sprag::{Batch, Device, HostBatch};
 
 use super::plain::items;
 use super::{adl, model};
@@ -103,8 +103,8 @@ fn real_events(backend: &str) -> Outcome {
 
 fn convert(backend: &str) -> Outcome {
     let folder = tempfile::tempdir()?;
-    let [first, second, third] =
-        ["a.arrows", "b.TFRecord.gz", "c.arrow"].map(|name| folder.path().join(name));
+    let [first, second, third] = ["a.arrows", "b.TFRecord-00001-of-00002.gz", "c.arrow"]
+        .map(|name| folder.path().join(name));
     let schema = r#"{id: u64, "a/b": ?[{t: ?text, x: f64}], u: union{e: enum(p, q), d: date}}"#;
     let host = model::batch(&mut Rng::with_seed(1), &model::parse(schema), 50);
     io::write_value(&first, &sprag::dynamic::Value::new(Batch::from_host(&Device::cpu(), &host)?)?)
@@ -112,6 +112,22 @@ fn convert(backend: &str) -> Outcome {
     printed(&run("convert", backend, &[text(&first), text(&second)]));
     printed(&run("convert", backend, &[text(&second), text(&third), "--schema", schema]));
     assert_eq!(arrow::read_host(&third)?, host);
+
+    // A stream's dictionaries may change.
+    let coded = |name: &str| {
+        HostBatch::from_rows(
+            &model::parse(&format!("{{e: enum({name})}}")),
+            [Datum::record([("e", name.into())])],
+        )
+    };
+    let changing = folder.path().join("d.arrows");
+    arrow::write_batches(&changing, coded("p")?.schema(), [coded("p"), coded("q")])?;
+    printed(&run("convert", backend, &[text(&changing), text(&second.with_file_name("d.tfrec"))]));
+    let both = tfrecord::read_host(
+        second.with_file_name("d.tfrec"),
+        &Encoding::paths(model::parse("{e: enum(p, q)}")),
+    )?;
+    assert_eq!(both, arrow::read_host(&changing)?);
 
     for (args, cause) in [
         (&[text(&first), "a.mtx"][..], "one of these formats holds a tensor"),

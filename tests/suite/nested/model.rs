@@ -7,7 +7,7 @@ use sprag::{Device, Result, Type};
 
 const LEAVES: &str = "unit bool u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64 text text bytes id date \
     date(ms) time(s) time(ms) time(us) time(ns) datetime(s) datetime(ns,UTC) \
-    datetime(us,\"Europe/Paris\") duration(ms) enum(red,green,\"\")";
+    datetime(us,\"Europe/Paris\") duration(ms) opaque(mine,3) opaque(\"Interval(DayTime)\",8) enum(red,green,\"\")";
 
 /// Names that a careless scheme of keys would confuse.
 const NAMES: [&str; 14] = [
@@ -107,6 +107,7 @@ pub fn datum(rng: &mut Rng, schema: &Schema) -> Datum {
         Kind::Optional(inner) => datum(rng, inner),
         Kind::List(item) => rows(rng, item, len).into(),
         Kind::Array(item, len) => rows(rng, item, *len as usize).into(),
+        Kind::Opaque(_, len) => Vec::from_iter((0..*len).map(|_| rng.u8(..))).into(),
         Kind::Map(key, value) => Datum::List(
             (0..len)
                 .map(|_| Datum::record([("key", datum(rng, key)), ("value", datum(rng, value))]))

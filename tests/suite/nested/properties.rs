@@ -171,7 +171,10 @@ impl Case<'_> {
 
     fn sort(&mut self) -> Result<()> {
         let has_list = |site: &Site| {
-            matches!(site.schema.required().kind(), Kind::List(_) | Kind::Map(..) | Kind::Array(..))
+            matches!(
+                site.schema.required().kind(),
+                Kind::List(_) | Kind::Map(..) | Kind::Array(..) | Kind::Opaque(..)
+            )
         };
         let mut keys = parse("{t: ?text, f: f64}");
         if self.rows.len() != 40 {

@@ -22,7 +22,7 @@ fn the_notation_reads_what_it_prints(_: &Device) -> Outcome {
     for seed in 0..500 {
         let schema = model::record(&mut Rng::with_seed(seed), 3);
         let text = schema.to_string();
-        assert!(text.contains("enum<") || parse(&text) == schema, "{text}");
+        assert!(text.contains("enum<bytes") || parse(&text) == schema, "{text}");
     }
     let clean = r#"{a: ?[f32; 2], "b c": map(text, union{x: date(ms), y: enum(p, "q/r")})}"#;
     let typed = "\u{feff}{\r\n a : ? [ F32 ;2 ],\r\n\r\n\t\"b c\": Map(TEXT, Union {x: date(MS), y: enum(p, \"q/r\",),}),\r\n}\r\n";
@@ -43,6 +43,7 @@ fn invalid_schemas_are_refused(_: &Device) -> Outcome {
         ("union{}", "0 variants"),
         ("map(?text, u8)", "key is optional"),
         ("[u8; 4000000000]", "fewer than 2^31"),
+        ("enum<u8>(1, 256)", "an entry of u8 at character 13"),
         ("time(h)", "s, ms, us or ns"),
         ("u8 u8", "expected the end"),
         (&deep, "levels in a schema"),

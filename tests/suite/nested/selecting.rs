@@ -105,6 +105,20 @@ fn nulls_are_kept_skipped_or_refused(device: &Device) -> Outcome {
         [vec![3, 9, 2], vec![]]
     );
 
+    // Nothing behind a null array is looked at, and an array keeps its null items.
+    let arrays = upload(device, &parse("?[u32; 2]"), &[Some(vec![2, 3]), None])?;
+    assert_eq!(
+        read(&arrays.map::<u32, u32, _>(|own| table.at(own - 2))?)?,
+        [Some(vec![10, 20]), None].map(Datum::from)
+    );
+    let arrays = upload(device, &parse("?[?u32; 2]"), &[None, Some(vec![None, Some(3)])])?;
+    assert_eq!(read(&arrays.drop_nulls(Path::ROOT)?)?, [vec![None, Some(3)].into()]);
+    let words = upload(device, &parse("[?text]"), &[vec![Some("ab"), None, Some("c")]])?;
+    assert_eq!(
+        read(&words.reduce_rows::<u8>(sprag::Max)?)?,
+        [vec![Some(b'b'), None, Some(b'c')].into()]
+    );
+
     // A null is no fault where the struct around it is null too.
     let pair = |a: Option<i32>| Some(Datum::record([("a", a.into()), ("b", 1.into())]));
     let pairs = upload(device, &parse("?{a: ?i32, b: i32}"), &[pair(None), pair(Some(4)), None])?;
@@ -140,6 +154,13 @@ fn a_wide_record_fits_any_device(device: &Device) -> Outcome {
     let kept = batch.filter_by(totals(&batch)?.map(|total| total.gt(0)))?;
     let expected = rows.iter().map(|row| row.iter().flatten().sum::<i32>().max(0)).sum::<i32>();
     assert_eq!(totals(&kept)?.sum()?.read().wait()?, expected);
+
+    let mut sorted = rows.clone();
+    sorted.sort();
+    assert_array(
+        &batch.sort_by(&batch)?.field("l")?.array()?,
+        &Vec::from_iter(sorted.iter().map(|row| row[11])),
+    );
     Ok(())
 }
 
@@ -157,6 +178,12 @@ fn leaves_are_shared_and_checked(device: &Device) -> Outcome {
     assert_eq!(device.counters(), before, "nothing is allocated, run or waited for");
     assert_eq!(read(&nested.wait()?)?, rows);
     assert_array(&mask, &[true, true]);
+
+    // The slices of a batch take no more room between them than it does.
+    let slices = [batch.slice(..1)?, batch.slice(1..)?];
+    let joined = Batch::concat(&slices)?;
+    assert_eq!(format!("{:?}", joined.field(["a/b"])?.items()?), "Batch<f32>[4]");
+    assert_eq!(read(&joined)?, rows);
 
     let with = |change: &dyn Fn(&mut Leaves) -> sprag::Result<()>| {
         let mut leaves = batch.flatten();
@@ -225,6 +252,16 @@ fn mistakes_name_their_field(device: &Device) -> Outcome {
         batch.take(Device::cpu().array(&[0u32])?).wait(),
         Err(Error::WrongDevice { .. })
     ));
+
+    let [cents, mills] = [2, 3].map(|scale| {
+        upload(
+            device,
+            &parse(&format!("opaque(\"Decimal32(9, {scale})\", 4)")),
+            &[vec![1, 0, 0, 0]],
+        )
+    });
+    assert_array(&cents.clone()?.array::<[u8; 4]>()?, &[[1, 0, 0, 0]]);
+    assert_error_here(Batch::concat([&cents?, &mills?]), "found opaque(\"Decimal32(9, 3)");
 
     // What only the device can tell is an error when the result is read.
     let other = Ragged::from_rows(device, &[vec![true], vec![true]])?;

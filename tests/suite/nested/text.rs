@@ -28,7 +28,7 @@ fn strings_agree_with_rust(device: &Device) -> Outcome {
     own.extend((0..12).map(|len| Some("abcdefg".repeat(len / 2) + &"b".repeat(len % 2))));
     let few = upload(device, &parse("?text"), &own)?;
     own.sort();
-    for few in [few.slice(0..)?, few] {
+    for few in [few.filter_by(few.is_valid(0)?.map::<bool, bool, _>(|_| true)?)?, few] {
         assert_eq!(
             read(&few.sort_by(&few)?)?,
             own.iter().cloned().map(Datum::from).collect::<Vec<_>>()

@@ -90,7 +90,20 @@ fn data_type(node: &Schema, old: Option<&DataType>, marks: &mut Metadata) -> Dat
         (Kind::List(item), Some(ListView(old))) => ListView(nested(old.name(), item)),
         (Kind::List(item), Some(LargeListView(old))) => LargeListView(nested(old.name(), item)),
         (Kind::List(item), _) => List(nested(ITEM, item)),
-        (Kind::Array(item, len), Some(old))
+        (Kind::Opaque(name, len), _) => match name.parse::<DataType>() {
+            Ok(own)
+                if opaque_width(&own) == Some(*len)
+                    && own.to_string() == *name
+                    && !matches!(own, FixedSizeBinary(_)) =>
+            {
+                own
+            }
+            _ => {
+                Mark::Opaque.add_text_to(marks, name);
+                FixedSizeBinary(*len as i32)
+            }
+        },
+        (Kind::Array(item, len), Some(old @ FixedSizeBinary(_)))
             if opaque_width(old) == Some(*len) && *item.kind() == Kind::Scalar(Type::U8) =>
         {
             old.clone()

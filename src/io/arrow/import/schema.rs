@@ -82,7 +82,13 @@ impl Translator<'_> {
             }
             Dictionary(_, entry) => Kind::Enum(self.dictionary(field, entry, child, level)?),
             RunEndEncoded(..) => return Err(refusal(name, "is run-end encoded; decode it first")),
-            _ if let Some(width) = opaque_width(data_type) => Kind::Array(Type::U8.into(), width),
+            _ if let Some(width) = opaque_width(data_type) => {
+                match (data_type, Mark::Opaque.text_in(field.metadata())) {
+                    (FixedSizeBinary(_), None) => Kind::Array(Type::U8.into(), width),
+                    (FixedSizeBinary(_), Some(name)) => Kind::Opaque(name.into(), width),
+                    _ => Kind::Opaque(data_type.to_string(), width),
+                }
+            }
             _ => plain_kind(data_type).ok_or_else(|| refusal(name, "has a malformed type"))?,
         })
     }
