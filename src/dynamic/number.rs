@@ -154,7 +154,8 @@ macro_rules! conversions {
 conversions! {
     bool: Self::Bool;
     u8, u16, u32, u64, i8, i16, i32, i64: |int| Self::Int(i128::from(int));
-    f16, f32, f64: |real| Self::Float(f64::from(real));
+    f16, f32: |real| Self::Float(f64::from(real));
+    f64: Self::Float;
     Complex<f32>: |z: Complex<f32>| Self::Complex(Complex::new(z.re.into(), z.im.into()));
     Complex<f64>: Self::Complex;
 }

@@ -88,8 +88,7 @@ impl HostBatch {
     fn push(&mut self, datum: &Datum, place: &Place<'_>) -> Result<()> {
         self.grow(1)?;
         let Self { schema, len, layout } = self;
-        let mismatch =
-            || Error::field_mismatch(&place.path(), &*schema, datum.describe(), place.at);
+        let mismatch = || Error::field_mismatch(place.path(), &*schema, datum.describe(), place.at);
         match (schema.kind(), layout, datum) {
             (Kind::Unit, _, Datum::Unit) => {}
             (Kind::Enum(dictionary), Layout::Values(bytes), _) => {

@@ -140,7 +140,8 @@ fn one_operand(device: &Device) -> Outcome {
         abs floor ceil trunc round round_ties_even sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10
         sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
     );
-    let others: [(_, fn(f64) -> f64); 6] = [
+    type Plain = fn(f64) -> f64;
+    let others: [(_, Plain); 6] = [
         ("neg", |a| -a),
         ("re", |a| a),
         ("conj", |a| a),

@@ -198,7 +198,10 @@ fn leaves_are_shared_and_checked(device: &Device) -> Outcome {
     };
     for (message, expected) in [
         (
-            with(&|leaves| Ok(assert!(leaves.remove("a/b/_1#mask")))),
+            with(&|leaves| {
+                assert!(leaves.remove("a/b/_1#mask"));
+                Ok(())
+            }),
             r#"no field or leaf "a/b/_1#mask""#,
         ),
         (words("a/b", &[0, 0]), r#"no place for "a/b""#),
