@@ -88,7 +88,7 @@ fn calls(device: &Device, items: usize) -> Outcome<()> {
         "cumsum", x.cumsum(), call("cumsum", [&any_x].into());
         "sort", n.sort(), call("sort", [&any_n].into());
         "max_rows", rows.max_rows(), call("max_rows", [&any_rows].into())?.collect();
-        "abs of a matrix", matrix.map_stored(|own| own.abs()), call("abs", [&any_matrix].into());
+        "abs of a matrix", matrix.map_stored(|own| own.abs()), call("abs", [&any_matrix].into())?.collect();
         "matmul by a vector", matrix.matvec(&x), call("matmul", [&any_matrix, &any_x].into());
     }
     Ok(())

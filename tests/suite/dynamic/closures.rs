@@ -123,7 +123,9 @@ fn chains_fuse_and_compile_once(device: &Device) -> Outcome {
         })
     };
     let (bytes, floats) = (flat(device, &[2u8, 4]), flat(device, &[-1f32, 1.0, 3.0]));
-    assert_eq!(run(&bytes, 0.25)?, ("flat<f32> [2.0, 4.0]".into(), 1, 1));
+    // Only the result is stored. A validating device needs one more buffer, to read it back.
+    let stored = 1 + u64::from(device.validation().is_some());
+    assert_eq!(run(&bytes, 0.25)?, ("flat<f32> [2.0, 4.0]".into(), 1, stored));
     assert_eq!(run(&floats, 2.0)?.1, 1);
     let (shown, compiles, _) = run(&bytes, 1.5)?;
     assert_eq!((&*shown, compiles), ("flat<f32> [4.0, 7.0]", 0));
