@@ -254,6 +254,13 @@ impl Flat {
         let parts: Vec<_> = columns.iter().map(|column| (column, &self.extent)).collect();
         Ok(self.device.backend().read(&parts, at, decode))
     }
+
+    /// Reads any fault in computing the items, and none of them.
+    pub fn check(&self, at: SourceLine) -> Result<Pending<()>> {
+        let flat = self.collect(at)?;
+        let none = Self { extent: Extent { capacity: 0, ..flat.extent.clone() }, ..flat };
+        none.read(at, |_: &[&[u8]]| ())
+    }
 }
 
 /// Whether a function is cheap, and has only operations that no compiler can round differently.

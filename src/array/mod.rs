@@ -51,7 +51,6 @@ pub(crate) use unchecked::{Word, choose, is_zero, store, zeros};
 pub use window::Window;
 pub use writer::{Atomic, Writer};
 
-use crate::backend::Extent;
 use crate::{Element, Pending, Result};
 
 /// A list of elements on a device. It is cheap to clone, and no change to it shows in a clone.
@@ -118,11 +117,7 @@ impl<T: Element> Array<T> {
     #[track_caller]
     pub fn check(&self) -> Pending<()> {
         let at = Location::caller();
-        Pending::try_start(|| {
-            let flat = self.flat()?.collect(at)?;
-            let none = Flat { extent: Extent { capacity: 0, ..flat.extent.clone() }, ..flat };
-            none.read(at, |_: &[&[u8]]| ())
-        })
+        Pending::try_start(|| self.flat()?.check(at))
     }
 
     /// The function that computes an item, in the kernel IR. [`Device::kernels`](crate::Device::kernels)

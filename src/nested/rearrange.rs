@@ -68,12 +68,14 @@ impl Cursor {
         self.finish(list)
     }
 
-    /// The whole tree, with the items at `depth` whose places the operand has.
+    /// The whole tree, with the items at `depth` whose places the operand has. Those are checked now,
+    /// since a field with no values would not carry the fault.
     async fn take(mut self, depth: usize) -> Result<Node> {
         let at = self.at;
         if depth == 0 {
             self.stay()?;
             let indices = checked(&self.operand().indices(&self.path, at)?, &self.node.slots, at)?;
+            indices.check(at)?.await?;
             return self.node.take(&indices, Room::Exact, at).await;
         }
         let (own, item) = self.go_to_list(depth)?;
@@ -84,7 +86,9 @@ impl Cursor {
             let is_inside = Site(FaultKind::Index, at).passes(p.item, place, own.len(p.row));
             is_inside.select::<u32>(own.start(p.row) + place, lit(0))
         })?;
-        let list = self.node.relisted(&item, &sources.collect(at)?, Room::Exact, at).await?;
+        let sources = sources.collect(at)?;
+        sources.scalars.check(at)?.await?;
+        let list = self.node.relisted(&item, &sources, Room::Exact, at).await?;
         self.finish(list)
     }
 }
@@ -125,9 +129,9 @@ impl Batch {
         })
     }
 
-    /// The rows at `indices`, or the items at those places in this batch's own lists. They may
-    /// repeat, so this waits for the size of each list in the result. One out of range is an
-    /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange).
+    /// The rows at `indices`, or the items at those places in this batch's own lists. This waits
+    /// to check them: one out of range is an [`IndexOutOfRange`](crate::Error::IndexOutOfRange). They
+    /// may repeat, so it also waits for the size of each list in the result.
     #[track_caller]
     pub fn take(&self, indices: impl ToBatch) -> Pending<Self> {
         self.take_at(Path::ROOT, indices)

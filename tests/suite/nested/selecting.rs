@@ -274,10 +274,12 @@ fn mistakes_name_their_field(device: &Device) -> Outcome {
     let added = batch.with_field("n", counted(device, &[1, 2, 3])?);
     assert_error_here(added.and_then(|own| read(&own)), "expected a length of 2, found 3");
     assert_eq!(out_of_range(batch.take(device.array(&[0u32, 2])?).wait()), (2, 2, Some(1)));
+    // These have no values that could carry the fault.
+    let units = upload(device, &parse("[unit]"), &[Datum::List(vec![Datum::Unit])])?;
+    assert_eq!(out_of_range(units.items()?.take(device.array(&[9u32])?).wait()), (9, 1, Some(0)));
+    let places = Ragged::from_rows(device, &[[0u32, 1]])?;
+    assert_eq!(out_of_range(units.take(places).wait()), (1, 1, Some(1)));
     let places = Ragged::from_rows(device, &[vec![1u32], vec![0]])?;
-    assert_eq!(
-        out_of_range(batch.take_at("l", places).wait().and_then(|own| read(&own))),
-        (0, 0, Some(1))
-    );
+    assert_eq!(out_of_range(batch.take_at("l", places).wait()), (0, 0, Some(1)));
     Ok(())
 }
